@@ -26,7 +26,7 @@ class Row:
 
 def read_rows(path: Path, required: Collection[str], optional: Collection[str] = ()) -> list[Row]:
     """Return the rows under the first line that names every required column."""
-    lines = _read_lines(path)
+    lines = read_lines(path)
     known = [*required, *optional]
     top, separator, header = _find_header(path, lines, required)
     if twice := [name for name in known if header.count(name) > 1]:
@@ -49,7 +49,7 @@ def read_rows(path: Path, required: Collection[str], optional: Collection[str] =
     return rows
 
 
-def _read_lines(path: Path) -> list[str]:
+def read_lines(path: Path) -> list[str]:
     if not path.is_file():
         raise UserError(f"{path} is not a file. Give the path of a CSV or TSV table.")
     text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)

@@ -12,6 +12,7 @@ DEMO = "demo"
 FORMATS = {
     DEMO: "talkprint.corpus.demo",
     "harper-valley": "talkprint.corpus.harper_valley",
+    "kaldi": "talkprint.corpus.kaldi",
     "swda": "talkprint.corpus.swda",
     "turns": "talkprint.corpus.turns",
 }

@@ -1,0 +1,8 @@
+# yaml-language-server: $schema=schema.json
+# Learners of English reading aloud: github.com/jimbozhang/speechocean762 (OpenSLR 101).
+study: speechocean762
+corpus: {format: kaldi, path: data/speechocean762}
+systems:
+  whisper-base: {backend: whisper, model: openai/whisper-base}
+  wav2vec2: {backend: transformers, model: facebook/wav2vec2-base-960h}
+experiments: [wer]
