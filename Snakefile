@@ -23,6 +23,7 @@ include: "rules/masking.smk"
 include: "rules/embedding.smk"
 include: "rules/probing.smk"
 include: "rules/generalization.smk"
+include: "rules/quality.smk"
 include: "rules/report.smk"
 
 
@@ -31,6 +32,7 @@ rule all:
     input:
         rules.report.output.page,
         expand(rules.publish.output.csv, table=PARTS),
+        ESTIMATORS,
 
 
 rule transcripts:

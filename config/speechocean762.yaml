@@ -5,4 +5,5 @@ corpus: {format: kaldi, path: data/speechocean762}
 systems:
   whisper-base: {backend: whisper, model: openai/whisper-base}
   wav2vec2: {backend: transformers, model: facebook/wav2vec2-base-960h}
-experiments: [wer]
+experiments: [wer, quality]
+calls_per_job: 1120 # a call is one sentence

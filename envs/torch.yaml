@@ -1,4 +1,5 @@
-# Models that run through torch. CTranslate2 is here only to convert Whisper, on the CPU.
+# Models that run through torch, and the signal libraries that listen beside the aligner.
+# CTranslate2 is here only to convert Whisper, on the CPU.
 channels:
   - conda-forge
 dependencies:
@@ -6,9 +7,12 @@ dependencies:
   - pip=26.2.1
   - pip:
       - ctranslate2==4.9.4
+      - kaldi-native-fbank==1.23.0
       - numpy==2.4.6
       - polars==2.2.0
+      - praat-parselmouth==0.4.7
       - pydantic==2.14.4
+      - rapidfuzz==4.0.1
       - sentence-transformers==6.3.0
       - soundfile==0.14.0
       - soxr==1.2.0

@@ -11,6 +11,9 @@ from talkprint.tables import PLAIN, REFERENCE
 
 settings = plan.settings
 STEP = f"python -I {shlex.quote(str(PACKAGE / 'launch.py'))}"
+# glibc would return each layer's large buffers to the kernel, and fault them in again: a third of
+# Whisper's time on a CPU.
+KEEP_MEMORY = "MALLOC_MMAP_MAX_=0 MALLOC_ARENA_MAX=1 MALLOC_TRIM_THRESHOLD_=2000000000"
 RESULTS = str(plan.results)
 DATA, LOGS = f"{RESULTS}/data", f"{RESULTS}/logs"
 TRANSCRIPT = RESULTS + "/transcripts/{system}.parquet"

@@ -87,10 +87,12 @@ rule select_calls:
         environment("analysis")
     params:
         trains=plan.needs_every_call or plan.trains,
+        everything=plan.runs("quality"),
         code=code_of("select_calls"),
     shell:
         "{STEP} select_calls --calls {input.calls:q} --sides {input.sides:q}"
-        " --trials {input.trials:q} --trains {params.trains} --out {output.scope:q} 2> {log:q}"
+        " --trials {input.trials:q} --trains {params.trains} --everything {params.everything}"
+        " --out {output.scope:q} 2> {log:q}"
 
 
 SCOPE = rules.select_calls.output.scope

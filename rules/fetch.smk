@@ -1,16 +1,12 @@
 # All that needs a network. It runs on the submitting host, and writes to TALKPRINT_HOME.
 
-from talkprint.files import content_digest
+from talkprint.home import environment_marker
 
 MODELS = str(home() / "models")
 
 
 def record_of(source):
     return f"{MODELS}/{source.key}/model.json"
-
-
-def marker_of(name):
-    return f"{home()}/envs/{name}.{content_digest(environment_file(name))[:10]}.ready"
 
 
 localrules:
@@ -56,6 +52,6 @@ rule make_environment:
 
 rule fetch:
     input:
-        [marker_of(name) for name in plan.environments],
+        [environment_marker(name) for name in plan.environments],
         [record_of(source) for source in plan.sources.values()],
         rules.fetch_stanza.output if plan.downloads_stanza else [],

@@ -2,6 +2,7 @@ from talkprint.asr import BACKENDS, simulated
 from talkprint.corpus.listing import audio_fingerprint
 
 SHARD = DATA + "/shards/{system}/{shard}.parquet"
+SOUNDS = DATA + "/quality/sounds/{shard}.parquet"
 # Generous bounds for a large model: minutes of decoding for each minute of speech.
 DECODING_TIME = {"cuda": 0.25, "cpu": 3}
 
@@ -15,6 +16,11 @@ def recogniser_model(wildcards):
     if backend_of(wildcards.system).converted:
         return rules.convert_whisper.output.record.format(key=source.key)
     return record_of(source)
+
+
+def aligner_pass(wildcards):
+    """A system that is the aligner waits for it to listen, and then finds its calls in the cache."""
+    return SOUNDS if plan.runs("quality") and plan.quality.is_aligner[wildcards.system] else []
 
 
 def decoding_minutes(wildcards, attempt):
@@ -43,6 +49,7 @@ rule transcribe:
         turns=TURNS,
         scope=SCOPE,
         model=recogniser_model,
+        heard=aligner_pass,
     output:
         shard=SHARD,
     log:
@@ -65,10 +72,10 @@ rule transcribe:
         recipe=lambda wildcards: backend_of(wildcards.system).recipe,
         audio=lambda wildcards: audio_fingerprint(plan.shards[wildcards.shard]),
     shell:
-        "{STEP} transcribe --calls {input.calls:q} --turns {input.turns:q} --scope {input.scope:q}"
-        " --model {input.model:q} --name {wildcards.system} --system {params.system:q}"
-        " --device {params.device} --shard {wildcards.shard} --size {params.size}"
-        " --cache {params.cache:q} --out {output.shard:q} 2> {log:q}"
+        "{KEEP_MEMORY} {STEP} transcribe --calls {input.calls:q} --turns {input.turns:q}"
+        " --scope {input.scope:q} --model {input.model:q} --name {wildcards.system}"
+        " --system {params.system:q} --device {params.device} --shard {wildcards.shard}"
+        " --size {params.size} --cache {params.cache:q} --out {output.shard:q} 2> {log:q}"
 
 
 rule simulate:

@@ -28,3 +28,4 @@ set-resources:
     # slurm_account: my-gpu-project # SITE
     # qos: gpu # SITE
   embed: *gpu-job
+  listen: *gpu-job

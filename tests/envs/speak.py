@@ -8,7 +8,7 @@ from talkprint.corpus.demo import script, voices
 from talkprint.steps import speak_demo
 
 calls = [replace(call, spoken=number < 4) for number, call in enumerate(script.write_calls())]
-speak_demo.write_calls = lambda: calls
+speak_demo.demo_calls = lambda: calls
 speak_demo.main(
     Path(os.environ["TALKPRINT_HOME"], "models", voices.SOURCE.key, "model.json"), Path()
 )

@@ -2,7 +2,7 @@ import os
 
 import pytest
 from support import ROOT, TALKPRINT, shell
-from talkprint.home import environment_file, home
+from talkprint.home import built_environment, home
 
 
 @pytest.fixture(scope="session")
@@ -11,14 +11,12 @@ def run_in(tmp_path_factory):
     shell([TALKPRINT, "run", "fetch", "--config", "device=cpu"], tmp_path_factory.mktemp("fetch"))
 
     def run(name, *arguments, folder=ROOT, path=()):
-        pins = environment_file(name).read_bytes()
-        built = next(file for file in home().glob("envs/*.yaml") if file.read_bytes() == pins)
         variables = {
             "PYTHONPATH": os.pathsep.join(map(str, [ROOT / "workflow_scripts", *path])),
             "TALKPRINT_HOME": str(home()),
         }
         return shell(
-            [built.with_suffix("") / "bin/python", *arguments], folder, env=os.environ | variables
+            [built_environment(name) / "bin/python", *arguments], folder, env=os.environ | variables
         )
 
     return run

@@ -40,6 +40,7 @@ MODEL_MB = {
     "openai/whisper-large-v3-turbo": 3250,
     "facebook/wav2vec2-base-960h": 380,
     "sentence-transformers/all-MiniLM-L12-v2": 135,
+    "distilbert/distilgpt2": 360,
     "rhasspy/piper-voices": 130,
 }
 RESULTS_MB_PER_TRANSCRIPT = 0.15  # a ten-minute call, with its cache entry, views and vectors
@@ -86,10 +87,7 @@ def _nearest_existing(path: Path) -> Path:
 
 
 def _new_environments(plan: Plan) -> list[str]:
-    built = {file.read_bytes() for file in home.home().glob("envs/*.yaml")}
-    return [
-        name for name in plan.environments if home.environment_file(name).read_bytes() not in built
-    ]
+    return [name for name in plan.environments if not home.built_environment(name)]
 
 
 def _new_models(plan: Plan) -> list[ModelSource]:

@@ -4,6 +4,7 @@ import argparse
 import os
 import re
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import NoReturn
 
@@ -17,8 +18,8 @@ MEANS_RUN = re.compile(r"(?!(-h|--help|--version)$)-.*|fetch|transcripts|results
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "talkprint",
-        description="Score speech recognisers on recorded calls, and tell speakers apart by their "
-        "words. With no command, it runs the demo.",
+        description="Score speech recognisers on recorded calls, tell speakers apart by their "
+        "words, and judge transcripts that have no reference. With no command, it runs the demo.",
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"talkprint {__version__}")
@@ -63,7 +64,41 @@ def _parser() -> argparse.ArgumentParser:
             metavar="KEY=VALUE",
             help="override a setting",
         )
+    _add_quality(commands.add_parser("quality", help="judge a transcript with no reference"))
     return parser
+
+
+def _add_quality(command: argparse.ArgumentParser) -> None:
+    command.description = (
+        "Say which turns of a transcript are good, worst first, with an estimator that a finished "
+        "study saved."
+    )
+    command.add_argument("audio", type=Path, metavar="AUDIO", help="the recording")
+    command.add_argument(
+        "transcript",
+        type=Path,
+        metavar="TRANSCRIPT",
+        help="a CSV or TSV table of turns, or plain text with a turn on each line",
+    )
+    command.add_argument("--study", type=Path, required=True, metavar="DIR", help="results/<study>")
+    command.add_argument(
+        "--system",
+        metavar="NAME",
+        help="the study's system that is most like this transcript's (default: the first that is "
+        "not the aligner)",
+    )
+    command.add_argument(
+        "--tau", type=float, help="the highest WER that is good (default: the study's first)"
+    )
+    command.add_argument("--json", action="store_true", help="print JSON and nothing else")
+
+
+def _quality(options: argparse.Namespace) -> None:
+    from talkprint.judging import judge
+
+    with redirect_stdout(sys.stderr):
+        found = judge(options.study, options.audio, options.transcript, options.system, options.tau)
+    print(found.as_json() if options.json else found.as_text())
 
 
 def main() -> NoReturn:
@@ -74,6 +109,9 @@ def main() -> NoReturn:
     options, others = parser.parse_known_args(arguments)
     try:
         home.redirect_caches()
+        if options.command == "quality":
+            _quality(parser.parse_args(arguments))
+            sys.exit(0)
         request = runner.Request.of(options.configfile, options.directory, options.config)
         if options.command == "run":
             sys.exit(runner.run(request, others))

@@ -12,7 +12,9 @@ from talkprint.tables import REFERENCE
 NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._-]*$"
 Name = Annotated[str, Field(pattern=NAME_PATTERN, max_length=80)]
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
-Experiment = Literal["wer", "attribution", "masking", "floors", "probing", "generalization"]
+Experiment = Literal[
+    "wer", "attribution", "masking", "floors", "probing", "generalization", "quality"
+]
 Device = Literal["cpu", "cuda"]
 
 
@@ -140,6 +142,27 @@ class ProbeSettings(Section):
     max_iter: int = Field(800, ge=1)
 
 
+class QualitySettings(Section):
+    aligner: str = "facebook/wav2vec2-base-960h"
+    language_model: str = "distilbert/distilgpt2"
+    tau: list[Annotated[float, Field(ge=0, lt=1)]] = Field([0.05, 0.4], min_length=1, max_length=10)
+    train_study: UserPath | None = None
+    draws: int = Field(3, ge=1, le=100)
+    search: int = Field(5, ge=1, le=1000)
+    max_turns: int = Field(2000, ge=20, le=20_000)
+    min_examples: int = Field(10, ge=2)
+
+    @field_validator("tau", mode="before")
+    @classmethod
+    def _one_number_is_a_list(cls, tau: Any) -> Any:
+        return tau if isinstance(tau, list) else [tau]
+
+    @field_validator("tau")
+    @classmethod
+    def _each_once(cls, tau: list[float]) -> list[float]:
+        return list(dict.fromkeys(tau))
+
+
 class StatisticsSettings(Section):
     resamples: int = Field(1000, ge=20, le=100_000)
     min_trials: int = Field(10, ge=1)
@@ -166,6 +189,7 @@ class Settings(Section):
     wer: WerSettings = WerSettings()
     floors: FloorSettings = FloorSettings()
     probing: ProbeSettings = ProbeSettings()
+    quality: QualitySettings = QualitySettings()
     statistics: StatisticsSettings = StatisticsSettings()
     report: ReportSettings = ReportSettings()
 

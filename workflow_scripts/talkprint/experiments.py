@@ -2,7 +2,7 @@
 
 from typing import get_args
 
-from talkprint.config import Experiment, Settings
+from talkprint.config import Experiment, Settings, SimulatedSystem
 from talkprint.corpus.model import ListedCall
 
 ALL: tuple[Experiment, ...] = get_args(Experiment)
@@ -18,6 +18,7 @@ def obstacles(settings: Settings, calls: list[ListedCall]) -> dict[Experiment, s
     reference = any(call.has_reference for call in calls)
     transcripts = reference + len(settings.systems)
     speakers = settings.corpus.speakers == "corpus" and any(call.has_speakers for call in calls)
+    recognisers = [s for s in settings.systems.values() if not isinstance(s, SimulatedSystem)]
     text = (transcripts > 0, "there is no transcript, human or recognised")
     human = (reference, "the corpus has no reference transcripts")
     trials = [
@@ -32,6 +33,14 @@ def obstacles(settings: Settings, calls: list[ListedCall]) -> dict[Experiment, s
         "floors": [*trials, human],
         "probing": trials,
         "generalization": [*trials, (transcripts > 1, "there is only one transcript of each call")],
+        "quality": [
+            (any(call.decodable for call in calls), "the corpus has no audio"),
+            (bool(recognisers), "the config lists no recognisers"),
+            (
+                reference or settings.quality.train_study is not None,
+                "the corpus has no reference transcripts, and quality.train_study is not set",
+            ),
+        ],
     }
     unmet = {name: [why for met, why in needs[name] if not met] for name in ALL}
     return {name: reasons[0] for name, reasons in unmet.items() if reasons}

@@ -10,6 +10,7 @@ from pathlib import Path
 import platformdirs
 
 from talkprint.errors import UserError
+from talkprint.files import content_digest
 
 PACKAGE = Path(__file__).parent
 WORKFLOW = PACKAGE / "workflow" if (PACKAGE / "workflow").is_dir() else PACKAGE.parents[1]
@@ -23,6 +24,19 @@ def home() -> Path:
 
 def environment_file(name: str) -> Path:
     return WORKFLOW / "envs" / f"{name}.yaml"
+
+
+def environment_marker(name: str) -> Path:
+    """The target that builds an environment."""
+    return home() / "envs" / f"{name}.{content_digest(environment_file(name))[:10]}.ready"
+
+
+def built_environment(name: str) -> Path | None:
+    """Find the folder by the copy of the pins that Snakemake leaves beside it."""
+    pins = environment_file(name).read_bytes()
+    copies = (file for file in home().glob("envs/*.yaml") if file.read_bytes() == pins)
+    done = (file for file in copies if file.with_suffix(".env_setup_done").exists())
+    return next((file.with_suffix("") for file in done), None)
 
 
 def redirect_caches() -> None:

@@ -15,6 +15,7 @@ from talkprint.errors import UserError
 from talkprint.files import digest
 from talkprint.home import home
 from talkprint.hub import ModelSource
+from talkprint.quality.plan import QualityPlan
 from talkprint.tables import REFERENCE
 
 
@@ -37,6 +38,7 @@ class Plan:
         has_reference = any(call.has_reference for call in self.calls)
         self.transcripts = [REFERENCE] * has_reference + self.systems
         self.models = {m.slug: m for m in settings.models if self.runs("attribution")}
+        self.quality = QualityPlan(settings, self.results, has_reference)
 
     def runs(self, *names: str) -> bool:
         return all(name in self.experiments for name in names)
@@ -46,6 +48,10 @@ class Plan:
         return not self.runs("attribution") or (
             self.runs("wer") and self.settings.wer.calls == "all"
         )
+
+    @property
+    def has_unreferenced_audio(self) -> bool:
+        return any(call.decodable and not call.fully_referenced for call in self.calls)
 
     @property
     def trains(self) -> bool:
@@ -80,6 +86,7 @@ class Plan:
         sources = chain(
             self.recogniser_sources.values(),
             self.model_sources.values(),
+            [self.quality.aligner, self.quality.language_model] * self.runs("quality"),
             [voices.SOURCE] * self.is_demo,
             filter(None, [self.tagger_source]),
         )
@@ -108,6 +115,7 @@ class Plan:
             *("torch" for backend in backends if backend.converted),
             *(attribution.KINDS[model.kind].environment for model in self.models.values()),
             *[self.tagger_environment] * self.runs("masking"),
+            *["torch", "spacy"] * self.runs("quality"),
             *["piper"] * self.is_demo,
         }
         return sorted(names)
@@ -145,6 +153,8 @@ class Plan:
                 f'config, tagger_model: "{settings.tagger_model}" is no folder. Correct the path.'
             )
         problems += filter(None, (source.problem() for source in self.sources.values()))
+        if self.runs("quality"):
+            problems += self.quality.problems()
         if self.recognisers:
             problems += listing.audio_problems(self.calls)
         if settings.trials.file:

@@ -49,6 +49,12 @@ def read_rows(path: Path, required: Collection[str], optional: Collection[str] =
     return rows
 
 
+def names_columns(lines: list[str], column: str, known: Collection[str]) -> bool:
+    """Tell whether one of the top lines is a header, with this column and another known one."""
+    headers = ({*header} & {*known} for _, _, header in _possible_headers(lines))
+    return any(column in header and len(header) > 1 for header in headers)
+
+
 def read_lines(path: Path) -> list[str]:
     if not path.is_file():
         raise UserError(f"{path} is not a file. Give the path of a CSV or TSV table.")
@@ -60,10 +66,8 @@ def _column_name(cell: str) -> str:
     return re.sub(r"[\s_-]+", "", cell.casefold()).strip('\ufeff"#')
 
 
-def _find_header(
-    path: Path, lines: list[str], required: Collection[str]
-) -> tuple[int, str, list[str]]:
-    candidates = [
+def _possible_headers(lines: list[str]) -> list[tuple[int, str, list[str]]]:
+    return [
         (
             number,
             separator,
@@ -72,6 +76,12 @@ def _find_header(
         for number, line in enumerate(line[:10_000] for line in lines[:LINES_ABOVE_HEADER])
         for separator in SEPARATORS
     ]
+
+
+def _find_header(
+    path: Path, lines: list[str], required: Collection[str]
+) -> tuple[int, str, list[str]]:
+    candidates = _possible_headers(lines)
     best = max(candidates, key=lambda c: len(set(required) & set(c[2])), default=(0, ",", []))
     if missing := [name for name in required if name not in best[2]]:
         raise UserError(

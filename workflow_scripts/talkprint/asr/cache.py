@@ -35,3 +35,7 @@ class TranscriptCache:
             write_text(path, transcript.model_dump_json())
             self.misses += 1
         return transcript
+
+    def put(self, content: object, transcript: Transcript) -> None:
+        """Keep a transcript that was made in passing, unless there is one already."""
+        self.get(content, lambda: transcript)

@@ -3,7 +3,7 @@
 import time
 import zlib
 from dataclasses import asdict
-from itertools import pairwise
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -17,18 +17,24 @@ Turn = dict[str, Any]  # a row of the turns table, with its side's audio and cha
 
 
 def decode_call(
-    turns: list[Turn], recogniser: Recogniser, packed: bool, batch_size: int, device: str
+    turns: list[Turn],
+    recogniser: Recogniser,
+    packed: bool,
+    batch_size: int,
+    device: str,
+    clips: list[Clip] | None = None,
 ) -> Transcript:
+    """`clips` are those of `cut_call`, if the caller has them already."""
     wall, cpu = time.perf_counter(), time.process_time()
     rate, packed = recogniser.rate, packed and recogniser.fixed_window
+    clips = cut_call(turns, rate) if clips is None else clips
+    seconds = Window(clips, rate).seconds
+    if recogniser.fixed_window:
+        clips = [clip for clip in clips if audio.may_hold_speech(clip.samples, rate)]
     windows: list[Window] = []
-    seconds = 0.0
-    for side in dict.fromkeys(turn["side"] for turn in turns):
-        clips = _cut({n: turn for n, turn in enumerate(turns) if turn["side"] == side}, rate)
-        seconds += sum(len(clip.samples) for clip in clips) / rate
-        if recogniser.fixed_window:
-            clips = [clip for clip in clips if audio.may_hold_speech(clip.samples, rate)]
-        windows += pack(clips, rate) if packed else [Window([clip], rate) for clip in clips]
+    for _, group in groupby(clips, lambda clip: turns[clip.turn]["side"]):
+        side = list(group)
+        windows += pack(side, rate) if packed else [Window([clip], rate) for clip in side]
 
     heard: dict[int, list[Word]] = {clip.turn: [] for window in windows for clip in window.clips}
     while windows:
@@ -50,6 +56,15 @@ def decode_call(
             "mode": "packed" if packed else "turns",
         },
     )
+
+
+def cut_call(turns: list[Turn], rate: int) -> list[Clip]:
+    """Return a call's clips, side by side."""
+    return [
+        clip
+        for side in dict.fromkeys(turn["side"] for turn in turns)
+        for clip in _cut({n: turn for n, turn in enumerate(turns) if turn["side"] == side}, rate)
+    ]
 
 
 def _cut(turns: dict[int, Turn], rate: int) -> list[Clip]:

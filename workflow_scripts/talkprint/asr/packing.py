@@ -35,6 +35,11 @@ class Window:
         gap = np.zeros(round(GAP_SECONDS * self.rate), dtype=np.float32)
         return np.concatenate([part for clip in self.clips for part in (gap, clip.samples)][1:])
 
+    @property
+    def seconds(self) -> float:
+        """The length of the clips, without the gaps."""
+        return sum(len(clip.samples) for clip in self.clips) / self.rate
+
     @cached_property
     def _bounds(self) -> NDArray[np.float64]:
         """The second at which each clip starts in the window, and that at which it ends."""
@@ -64,7 +69,7 @@ class Window:
 
         Whisper sometimes gives a stock phrase for a whole window, yet hears its parts well.
         """
-        seconds = sum(len(clip.samples) for clip in self.clips) / self.rate
+        seconds = self.seconds
         sparse = seconds >= UNHEARD_SECONDS and 0 < len(words) < FEWEST_WORDS_A_SECOND * seconds
         if not sparse or len(self.clips) == 1 or self.unheard(words):
             return []
@@ -73,9 +78,8 @@ class Window:
 
     def unheard(self, words: list[Word]) -> list["Window"]:
         """Return a window of the clips after the last word, if decoding quit early."""
-        rest = self.clips[max(map(self._clip_of, words), default=0) + 1 :]
-        seconds = sum(len(clip.samples) for clip in rest) / self.rate
-        return [Window(rest, self.rate)] if seconds >= UNHEARD_SECONDS else []
+        rest = Window(self.clips[max(map(self._clip_of, words), default=0) + 1 :], self.rate)
+        return [rest] if rest.seconds >= UNHEARD_SECONDS else []
 
 
 def pack(clips: list[Clip], rate: int) -> list[Window]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from talkprint.asr.ctc_front_end import FrontEnd
 from talkprint.asr.recogniser import Word
 from talkprint.audio import Samples
 
@@ -17,18 +18,25 @@ class Ctc:
     fixed_window = False
 
     def __init__(self, model: Any, extractor: Any, tokenizer: Any) -> None:
-        self._model, self._extractor, self._tokenizer = model, extractor, tokenizer
+        self.model, self._extractor, self.tokenizer = model, extractor, tokenizer
         self.rate: int = extractor.sampling_rate
+        self.delimiter: str = getattr(tokenizer, "word_delimiter_token", None) or "|"
         # Group normalisation takes in the padding, so there a batch would change the words.
-        self._can_batch = getattr(model.config, "feat_extract_norm", None) == "layer"
+        norm = getattr(model.config, "feat_extract_norm", None)
+        self._can_batch = norm == "layer"
+        if norm == "group" and model.device.type == "cpu":
+            model.base_model.feature_extractor = FrontEnd(model.base_model.feature_extractor)
 
     def decode(self, windows: list[Samples]) -> list[list[Word]]:
+        return [words for words, _ in self.decode_with_logits(windows)]
+
+    def decode_with_logits(self, windows: list[Samples]) -> list[tuple[list[Word], torch.Tensor]]:
         shortest = round(MIN_SECONDS * self.rate)
         clips = [np.pad(window, (0, max(0, shortest - len(window)))) for window in windows]
         batches = [clips] if self._can_batch else [[clip] for clip in clips]
         logits = [frames for batch in batches for frames in self.logits(batch)]
         return [
-            self._words(frames, len(clip) / self.rate / len(frames))
+            (self._words(frames, len(clip) / self.rate / len(frames)), frames)
             for clip, frames in zip(clips, logits, strict=True)
         ]
 
@@ -37,23 +45,22 @@ class Ctc:
         """Return each clip's frames, without those of the padding."""
         masking = {"padding": True, "return_attention_mask": True} if len(clips) > 1 else {}
         inputs = self._extractor(clips, sampling_rate=self.rate, return_tensors="pt", **masking)
-        logits = self._model(**inputs.to(self._model.device, self._model.dtype)).logits.float()
+        logits = self.model(**inputs.to(self.model.device, self.model.dtype)).logits.float()
         if len(clips) == 1:
             return [logits[0]]
-        lengths = self._model._get_feat_extract_output_lengths(inputs["attention_mask"].sum(1))
+        lengths = self.model._get_feat_extract_output_lengths(inputs["attention_mask"].sum(1))
         return [frames[:length] for frames, length in zip(logits, lengths, strict=True)]
 
     def _words(self, logits: torch.Tensor, frame_seconds: float) -> list[Word]:
         probabilities, ids = (values.tolist() for values in logits.softmax(-1).max(-1))
-        delimiter = getattr(self._tokenizer, "word_delimiter_token", None) or "|"
         words: list[tuple[list[str], list[int]]] = [([], [])]
         for token, frames in groupby(range(len(ids)), ids.__getitem__):
-            piece = self._tokenizer.convert_ids_to_tokens(token)
-            if token == self._model.config.pad_token_id or piece in ("<s>", "</s>"):
+            piece = self.tokenizer.convert_ids_to_tokens(token)
+            if token == self.model.config.pad_token_id or piece in ("<s>", "</s>"):
                 continue
-            if piece == delimiter or piece.startswith(("▁", " ")):
+            if piece == self.delimiter or piece.startswith(("▁", " ")):
                 words.append(([], []))
-            if piece != delimiter and piece.lstrip("▁ "):
+            if piece != self.delimiter and piece.lstrip("▁ "):
                 words[-1][0].append(piece.lstrip("▁ "))
                 words[-1][1].extend(frames)
         return [

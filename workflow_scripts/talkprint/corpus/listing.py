@@ -46,10 +46,12 @@ def audio_fingerprint(calls: list[ListedCall]) -> str:
 def audio_problems(calls: list[ListedCall]) -> list[str]:
     """Check every audio file's header against what its call expects."""
     key = digest([listed.audio for listed in calls], audio_fingerprint(calls))
-    return _cached(key, list[str], lambda: [p for listed in calls for p in _problems_of(listed)])
+    return _cached(
+        key, list[str], lambda: [p for listed in calls for p in audio_problems_of(listed)]
+    )
 
 
-def _problems_of(listed: ListedCall) -> list[str]:
+def audio_problems_of(listed: ListedCall) -> list[str]:
     problems = []
     for use in listed.audio:
         try:

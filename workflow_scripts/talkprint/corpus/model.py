@@ -21,6 +21,7 @@ class AudioUse(BaseModel, frozen=True):
 class ListedCall(BaseModel, frozen=True):
     call: str
     has_reference: bool = True
+    fully_referenced: bool = True
     has_speakers: bool = True
     decodable: bool = False
     speech_seconds: float = 0
@@ -49,6 +50,7 @@ class Corpus:
         totals = self.turns.group_by(SIDE).agg(
             located=pl.col("start").is_not_null().all() | (pl.len() == 1),
             has_reference=pl.col("text").is_not_null().any(),
+            fully_referenced=pl.col("text").is_not_null().all(),
             speech_seconds=(pl.col("end") - pl.col("start")).sum(),
             last_start=pl.col("start").max().fill_null(0),
         )
@@ -60,6 +62,7 @@ class Corpus:
         calls = self.side_summary().group_by("call", maintain_order=True)
         summary = calls.agg(
             pl.col("has_reference", "decodable").any(),
+            pl.col("fully_referenced").all(),
             pl.col("speech_seconds").filter(decodable).sum(),
             has_speakers=pl.col("speaker").is_not_null().any(),
             audio=pl.struct("channel", "last_start", path="audio").filter(decodable),

@@ -15,6 +15,8 @@ from talkprint.tables import SPLIT_NAMES, SPLITS
 
 REQUIRED = ("call", "speaker", "text")
 SIDE_COLUMNS = ("audio", "channel", "topic", "sex", "split")
+COLUMNS = (*REQUIRED, "start", "end", *SIDE_COLUMNS)
+UNNAMED = "?"
 CHANNEL_NAMES = {"a": 0, "l": 0, "left": 0, "b": 1, "r": 1, "right": 1}
 TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+\.?\d*(?:e[+-]?\d+)?|\.\d+)\s*s?", re.IGNORECASE)
 
@@ -33,10 +35,14 @@ def list_calls(path: Path) -> list[ListedCall]:
     return read(path).listing()
 
 
-def read(path: Path) -> Corpus:
+def read(path: Path, one_call: bool = False) -> Corpus:
+    """The transcript of `one_call` needs no call column, and its speakers may go by channel."""
     found: dict[str, dict[str, _Side]] = defaultdict(lambda: defaultdict(_Side))
     problems = []
-    for order, row in enumerate(read_rows(path, REQUIRED, ("start", "end", *SIDE_COLUMNS))):
+    for order, row in enumerate(read_rows(path, ["text"] if one_call else REQUIRED, COLUMNS)):
+        if one_call:
+            row.values.setdefault("call", path.stem)
+            row.values["speaker"] = row["speaker"] or row["channel"] or UNNAMED
         try:
             _add_turn(found[_needed(row, "call")][_needed(row, "speaker")], row, order)
         except UserError as error:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from talkprint.report import quality
 from talkprint.report.blocks import AUC, CHANGE, RATE, counted, excludes, in_words
 from talkprint.report.results import Results, Row, model_name
 from talkprint.stats import ALPHA
@@ -23,6 +24,7 @@ def answers(results: Results) -> dict[str, list[str]]:
         "Does the recogniser matter to that?": _recogniser,
         "What gives a speaker away?": _cues,
         "Does training help?": _training,
+        "Which transcripts can be trusted?": quality.trust,
     }
     found = {question: list(answer(results)) for question, answer in questions.items()}
     return {question: answer for question, answer in found.items() if answer}
@@ -169,5 +171,6 @@ def omissions(results: Results) -> Iterator[str]:
         ):
             yield f"PANgrams has no score for {system}: it needs train and test sides of it."
     yield from (gap for gap in results.gaps if results.rows("attribution") or "trial" not in gap)
+    yield from quality.omissions(results)
     if not study.settings.report.quotes:
         yield "Quotations from the transcripts are left out, as report.quotes is false."

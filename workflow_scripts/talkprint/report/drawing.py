@@ -63,20 +63,22 @@ def whisker(axes: Axes, row: Row, column: str, y: float, **look: Any) -> None:
     axes.plot(row[column], y, linestyle="", markersize=5, **look)
 
 
-def say_too_few(axes: Axes) -> None:
+def say_too_few(axes: Axes, what: str = "trials") -> None:
     box = {"facecolor": "white", "edgecolor": "none"}
     axes.text(
-        0.5, 0.5, "too few trials", transform=axes.transAxes, ha="center", color=GREY, bbox=box
+        0.5, 0.5, f"too few {what}", transform=axes.transAxes, ha="center", color=GREY, bbox=box
     )
 
 
-def add_legend(figure: Figure) -> Figure:
+def add_legend(figure: Figure, columns: int = 4) -> Figure:
     entries = {
         label: handle
         for axes in figure.axes
         for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
-    figure.legend(entries.values(), entries, loc="outside lower center", ncols=min(len(entries), 4))
+    figure.legend(
+        entries.values(), entries, loc="outside lower center", ncols=min(len(entries), columns)
+    )
     return figure
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from talkprint.report import drawing, probes, recognition, speakers
+from talkprint.report import drawing, probes, quality, recognition, speakers
 from talkprint.report.answers import answers, omissions
 from talkprint.report.blocks import Picture, Section, counted
 from talkprint.report.results import Results
@@ -19,6 +19,8 @@ SECTIONS = (
     speakers.surface,
     probes.probing,
     probes.generalization,
+    quality.estimates,
+    quality.methods,
     recognition.one_turn,
 )
 

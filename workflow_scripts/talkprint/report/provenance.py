@@ -47,4 +47,4 @@ def what_ran(results: Results, models: list[FetchedModel], environments: list[Pa
 def _written(value: object) -> str:
     if isinstance(value, dict):
         return ", ".join(f"{key}: {inner}" for key, inner in value.items())
-    return ", ".join(value) if isinstance(value, list) else str(value)
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)

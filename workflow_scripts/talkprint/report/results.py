@@ -61,7 +61,7 @@ class Results:
     @cached_property
     def transcripts(self) -> list[str]:
         tables = [t for t in self.tables.values() if "system" in t]
-        return [REFERENCE] * any(REFERENCE in t["system"].to_list() for t in tables) + self.systems
+        return [REFERENCE] * any(REFERENCE in t["system"] for t in tables) + self.systems
 
     @property
     def models(self) -> list[str]:

@@ -9,7 +9,12 @@ from talkprint.tables import read_table, write_table
 
 
 def main(
-    calls: Path, out: Path, trains: bool, sides: Path | None = None, trials: Path | None = None
+    calls: Path,
+    out: Path,
+    trains: bool,
+    sides: Path | None = None,
+    trials: Path | None = None,
+    everything: bool = False,
 ) -> None:
     scored = needed = pl.lit(True)
     if sides and trials:
@@ -19,4 +24,4 @@ def main(
         if trains:
             needed |= pl.col("call").is_in(members.filter(split="train")["call"].implode())
     listed = read_table(calls, ["call"]).unique().sort("call")
-    write_table(listed.with_columns(scored=scored, needed=needed), out)
+    write_table(listed.with_columns(scored=scored, needed=needed | everything), out)

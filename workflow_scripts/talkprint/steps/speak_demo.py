@@ -6,7 +6,7 @@ import polars as pl
 import soundfile
 
 from talkprint.corpus.demo import TABLE
-from talkprint.corpus.demo.script import write_calls
+from talkprint.corpus.demo.script import demo_calls
 from talkprint.corpus.demo.speech import RATE, Telephone
 from talkprint.hub import FetchedModel
 from talkprint.progress import progress
@@ -16,9 +16,10 @@ def main(voices: Path, out: Path) -> None:
     telephone = Telephone(FetchedModel.read(voices).path)
     out.mkdir(parents=True, exist_ok=True)
     rows = []
-    for call in progress(write_calls(), "speaking the demo", "calls"):
+    for call in progress(demo_calls(), "speaking the demo", "calls"):
         turns = [
-            {"call": call.name, "speaker": call.speakers[number % 2].name, "text": text}
+            {"call": call.name, "speaker": call.speakers[number % 2].name}
+            | {"text": text if call.has_reference else None}
             | {"topic": call.topic, "split": call.split, "channel": number % 2}
             for number, text in enumerate(call.turns)
         ]

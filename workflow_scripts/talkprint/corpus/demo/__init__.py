@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from talkprint.corpus.demo.script import write_calls
+from talkprint.corpus.demo.script import demo_calls
 from talkprint.corpus.model import Corpus, ListedCall
 
 TABLE = "turns.csv"
@@ -17,10 +17,12 @@ def list_calls(path: Path) -> list[ListedCall]:
     return [
         ListedCall(
             call=call.name,
+            has_reference=call.has_reference,
+            fully_referenced=call.has_reference,
             decodable=call.spoken,
             speech_seconds=call.spoken * call.words * SECONDS_PER_WORD,
         )
-        for call in write_calls()
+        for call in demo_calls()
     ]
 
 

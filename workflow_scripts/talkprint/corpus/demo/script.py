@@ -60,6 +60,7 @@ class Call:
     spoken: bool
     speakers: tuple[Speaker, Speaker]
     turns: list[str]  # the speakers alternate
+    has_reference: bool = True
 
     @property
     def words(self) -> int:
@@ -74,11 +75,23 @@ def write_calls() -> list[Call]:
         pairs = [(people[n], people[(n + step) % size]) for step in (1, 2) for n in range(size)]
         topics = rng.sample(list(TOPICS) * len(pairs), len(pairs))
         for pair, topic in zip(pairs, topics, strict=True):
-            remarks = rng.sample(TOPICS[topic].split("|"), 2 * TURNS_PER_SIDE)
-            turns = [_say(rng, pair[n % 2], remark) for n, remark in enumerate(remarks)]
-            turns[:2] = [f"Hello, let's talk about {topic}.", "Hi, that sounds good."]
+            turns = _talk(rng, pair, topic)
             calls.append(Call(f"demo-{len(calls) + 1:03}", topic, split, spoken, pair, turns))
     return calls
+
+
+def demo_calls() -> list[Call]:
+    """Add a call whose words the corpus withholds, for quality estimation to judge."""
+    calls, rng = write_calls(), random.Random(SEED + 1)
+    pair = (_invent(rng, "new-speaker-1"), _invent(rng, "new-speaker-2"))
+    turns = _talk(rng, pair, "travel")
+    return [*calls, Call(f"demo-{len(calls) + 1:03}", "travel", "val", True, pair, turns, False)]
+
+
+def _talk(rng: random.Random, pair: tuple[Speaker, Speaker], topic: str) -> list[str]:
+    remarks = rng.sample(TOPICS[topic].split("|"), 2 * TURNS_PER_SIDE)
+    turns = [_say(rng, pair[n % 2], remark) for n, remark in enumerate(remarks)]
+    return [f"Hello, let's talk about {topic}.", "Hi, that sounds good.", *turns[2:]]
 
 
 def _invent(rng: random.Random, name: str) -> Speaker:

@@ -1,0 +1,1 @@
+"""Which transcripts are good, judged without a reference."""

@@ -1,0 +1,164 @@
+"""A fitted estimator, and the files in which a study keeps its estimators."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Self
+
+import numpy as np
+import polars as pl
+from pydantic import ValidationError
+
+from talkprint.errors import UserError
+from talkprint.files import write_text
+from talkprint.quality.features import FeatureSet
+from talkprint.quality.features.tags import TagModel
+from talkprint.quality.models import Committee, Linear, Scaling
+from talkprint.quality.stored import Stored
+
+FOLDER, INDEX = "estimators", "index.json"
+FORMAT = 1
+TURNS_AT_ONCE = 5000
+
+
+def sigmoid(x: np.ndarray) -> np.ndarray:
+    return (1 + np.tanh(x / 2)) / 2
+
+
+class Judge(Stored):
+    """Says good or bad at one τ."""
+
+    tau: float
+    classifiers: dict[str, Committee]
+    favourite: str  # the base method that did best in cross-validation
+    stacker: Linear  # over the base methods' scores, for balanced accuracy
+    calibration: Linear  # from the stacker's score to the log odds of good
+
+
+class Totals(Stored):
+    """Turns expected WERs into counts of errors and reference words."""
+
+    words: Linear
+    errors: Linear
+    spread: float  # the standard error of the pooled estimate on the training speakers
+    speakers: int
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    scores: dict[float, dict[str, np.ndarray]]  # by τ and method; good is above 0
+    chance_good: dict[float, np.ndarray]
+    expected_wer: np.ndarray
+
+
+class Estimator(Stored):
+    tag_model: TagModel
+    scaling: Scaling
+    regressors: dict[str, Committee]
+    judges: list[Judge]
+    expectation: Linear  # over the regressors' WERs and the judges' chances
+    totals: Totals
+    turns: int
+    longest_seconds: float
+
+    def suits(self, turns: pl.DataFrame) -> bool:
+        return {*self.scaling.features} <= {*self.tag_model.describe(turns.clear()).columns}
+
+    def selected(self, committee: Committee) -> list[str]:
+        return [self.scaling.features[column] for column in committee.columns]
+
+    def judge(self, turns: pl.DataFrame) -> Verdicts:
+        firsts = range(0, len(turns) or 1, TURNS_AT_ONCE)
+        parts = [turns.slice(first, TURNS_AT_ONCE) for first in firsts]
+        inputs = [self.scaling.apply(self.tag_model.describe(part)) for part in parts]
+
+        def run(committees: dict[str, Committee]) -> dict[str, np.ndarray]:
+            return {
+                name: np.concatenate([committee.predict(x) for x in inputs])
+                for name, committee in committees.items()
+            }
+
+        rates, scores, chances = run(self.regressors), {}, {}
+        for judge in self.judges:
+            base = base_scores(judge.tau, rates, run(judge.classifiers))
+            stacked = judge.stacker.predict(np.column_stack(list(base.values())))
+            scores[judge.tau] = base | {"stacking": stacked}
+            chances[judge.tau] = sigmoid(judge.calibration.predict(stacked[:, None]))
+        expected = self.expectation.predict(np.column_stack([*rates.values(), *chances.values()]))
+        return Verdicts(scores, chances, expected.clip(0, 1))
+
+
+def base_scores(
+    tau: float, rates: dict[str, np.ndarray], classified: dict[str, np.ndarray]
+) -> dict[str, np.ndarray]:
+    return {name: tau - rate for name, rate in rates.items()} | classified
+
+
+class Saved(Stored):
+    format: Literal[1] = 1
+
+    def write(self, path: Path) -> None:
+        write_text(path, self.model_dump_json())
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        again = "Run that study again, with the quality experiment."
+        try:
+            values = json.loads(path.read_bytes())
+            if values["format"] > FORMAT:
+                raise UserError(
+                    f"{path} has format {values['format']}, but this talkprint reads up to "
+                    f"{FORMAT}. Upgrade talkprint."
+                )
+            return cls.model_validate(values)
+        except OSError:
+            raise UserError(f"{path} is missing or unreadable. {again}") from None
+        except (ValidationError, ValueError, KeyError, TypeError):
+            raise UserError(f"{path} is damaged. Delete it. {again}") from None
+
+
+class SystemEstimators(Saved):
+    """One system's file. It is empty, and says why, if there was too little to learn from."""
+
+    estimators: dict[FeatureSet, Estimator]  # the richest first
+    obstacle: str | None = None
+
+    def best_for(self, turns: pl.DataFrame) -> Estimator | None:
+        return next((e for e in self.estimators.values() if e.suits(turns)), None)
+
+
+class ModelUsed(Stored):
+    id: str
+    revision: str
+
+
+class Index(Saved):
+    """What a study's estimators were made with."""
+
+    study: str
+    synthetic: bool
+    aligner: ModelUsed
+    language_model: ModelUsed
+    systems: dict[str, bool]  # whether each is itself the aligner
+
+    @classmethod
+    def of_study(cls, results: Path) -> Self:
+        if not (results / FOLDER / INDEX).is_file():
+            raise UserError(
+                f"{results} holds no {FOLDER}/{INDEX}. Give the folder results/<study> of a "
+                "finished study with audio, references and the quality experiment."
+            )
+        return cls.read(results / FOLDER / INDEX)
+
+    def closest(self, system: str | None = None) -> str:
+        """Return that system if it is here, and else the first that is not the aligner."""
+        return system if system in self.systems else min(self.systems, key=self.systems.__getitem__)
+
+
+def estimator_file(results: Path, system: str) -> Path:
+    return results / FOLDER / system / "estimators.json"
+
+
+def examples_file(results: Path, system: str) -> Path:
+    """The features and WERs that the system's estimators were fitted on."""
+    return results / FOLDER / system / "examples.parquet"

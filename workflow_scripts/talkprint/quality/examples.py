@@ -1,0 +1,85 @@
+"""One table for a system: each turn's features, and its errors where there is a reference."""
+
+import polars as pl
+from rapidfuzz.distance import Levenshtein
+
+from talkprint.quality.features import ALIGNER, OF_SPEAKER, agreement, group_of
+from talkprint.quality.features.tags import word_classes
+from talkprint.tables import SIDE, TURN
+from talkprint.text.normalize import words
+
+# How hard a speaker is to recognise shows more clearly over all their turns than in one.
+SPEAKER_MEANS = (
+    "textual.log_perplexity",
+    "hybrid.word_rate",
+    "asr.confidence_mean",
+    "fit.capped_loss",
+    "fit.doubt",
+    "fit.word_distance",
+    "peers.letter_distance_mean",
+)
+TURNS_AT_ONCE = 50_000
+
+
+def own_features(features: pl.DataFrame, tags: pl.DataFrame) -> pl.DataFrame:
+    return features.join(tags, on=TURN, maintain_order="left").with_columns(word_classes())
+
+
+def assemble(
+    features: pl.DataFrame,
+    transcript: pl.DataFrame,
+    others: list[pl.DataFrame],
+    reference: pl.DataFrame,
+    calls: pl.DataFrame,
+    is_aligner: bool,
+) -> pl.DataFrame:
+    """`unit` is what splits and folds keep together: the speaker, or else the call."""
+    sides = calls.select(*SIDE, "split", unit=pl.coalesce("speaker", "call"), speaker="speaker")
+    turns = (
+        features.drop(name for name in features.columns if is_aligner and group_of(name) == ALIGNER)
+        .join(transcript.select(*TURN, "start", "end", "text"), on=TURN, maintain_order="left")
+        .join(sides, on=SIDE, maintain_order="left")
+    )
+    if others and len(turns):
+        turns = turns.hstack(_peer_features(turns, others))
+    voice = pl.coalesce("speaker", pl.concat_str(SIDE, separator="\n"))
+    means = [
+        pl.col(n).mean().over(voice).alias(n + OF_SPEAKER) for n in SPEAKER_MEANS if n in turns
+    ]
+    return turns.with_columns(means).drop("speaker").hstack(_errors(turns, reference))
+
+
+def _texts(turns: pl.DataFrame, transcript: pl.DataFrame) -> pl.Series:
+    said = transcript.select(*TURN, "text")
+    return turns.select(TURN).join(said, on=TURN, how="left", maintain_order="left")["text"]
+
+
+def _peer_features(turns: pl.DataFrame, others: list[pl.DataFrame]) -> pl.DataFrame:
+    texts = pl.DataFrame({str(n): _texts(turns, other) for n, other in enumerate([turns, *others])})
+    parts = [
+        pl.DataFrame(
+            agreement.peers(words(own), [words(text) for text in rest if text is not None])
+            for own, *rest in part.iter_rows()
+        ).cast(pl.Float32)
+        for part in texts.iter_slices(TURNS_AT_ONCE)
+    ]
+    return pl.concat(parts)
+
+
+def _errors(turns: pl.DataFrame, reference: pl.DataFrame) -> pl.DataFrame:
+    """A turn whose reference has no words has errors, but no rate."""
+
+    def count(said: str | None, heard: str) -> tuple[int | None, int | None]:
+        if said is None:
+            return None, None
+        return Levenshtein.distance(spoken := words(said), words(heard)), len(spoken)
+
+    counts = list(map(count, _texts(turns, reference), turns["text"]))
+    table = pl.DataFrame(counts, {"errors": pl.Int64, "words": pl.Int64}, orient="row")
+    return table.with_columns(
+        wer=pl.when(pl.col("words") > 0).then(pl.col("errors") / pl.col("words"))
+    )
+
+
+def scored_split(examples: pl.DataFrame, split: str) -> pl.DataFrame:
+    return examples.filter(split=split).drop_nulls("errors")

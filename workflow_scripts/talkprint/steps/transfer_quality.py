@@ -1,0 +1,29 @@
+"""Fit every method on another study or another recogniser, and test it on this system."""
+
+from pathlib import Path
+
+from pydantic import Json
+
+from talkprint.config import QualitySettings
+from talkprint.quality.evaluation import evaluate
+from talkprint.quality.examples import scored_split
+from talkprint.stats import Resampling
+from talkprint.tables import read_table, write_rows
+
+
+def main(
+    examples: Path,
+    source: Path,
+    system: str,
+    trained_on: str,
+    settings: Json[QualitySettings],
+    resampling: Json[Resampling],
+    scores: Path,
+) -> None:
+    test = scored_split(read_table(examples), "test")
+    # Another study may have split the same speakers another way.
+    train = scored_split(read_table(source), "train").join(test, on="unit", how="anti")
+    outcome = evaluate(train, test, settings, resampling, f"from {trained_on} to {system}")
+    write_rows(
+        outcome.scores, scores, system=system, condition="heterogeneous", trained_on=trained_on
+    )
