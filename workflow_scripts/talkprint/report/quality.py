@@ -140,7 +140,7 @@ def _accuracies(results: Results, names: dict[str, str], tau: float) -> Table:
     rows: list[Line] = []
     for system, name in names.items():
         for condition in CONDITIONS:
-            where = {"system": system, "condition": condition, "tau": tau}
+            where: Row = {"system": system, "condition": condition, "tau": tau}
             found = results.rows("quality", "balanced_accuracy", method="stacking", **where)
             for n, row in enumerate(found):
                 scores = (
@@ -203,7 +203,7 @@ def trust(results: Results) -> Iterator[str]:
             yield f"On the turns {which}, the estimated WER is {'; '.join(rates)}."
             break
     for system in names[:1]:
-        where = {"system": system, "features": COMPARED_SETS[-1]}
+        where: Row = {"system": system, "features": COMPARED_SETS[-1]}
         if rows := results.rows(
             "quality", "balanced_accuracy", condition="homogeneous", method="stacking", **where
         ):

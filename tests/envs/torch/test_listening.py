@@ -1,0 +1,55 @@
+"""The signal libraries, the language model and the faster convolutions."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+import transformers
+from talkprint.asr.ctc_front_end import FrontEnd
+from talkprint.hub import FetchedModel, ModelSource
+from talkprint.quality import signal
+from talkprint.quality.language import LanguageModel
+
+
+def test_a_tone_has_its_pitch_and_energy_where_it_sounds():
+    tone = 0.1 * np.sin(2 * np.pi * 200 * np.arange(8000) / 16_000)
+    found = signal.analyse(np.concatenate([np.zeros(8000), tone]).astype(np.float32), 16_000)
+    assert len(found["energy"]) == len(found["pitch"]) == 99 and len(found["mfcc"]) == 12
+    assert not found["pitch"][:45].any() and not found["energy"][:45].any()
+    assert found["pitch"][55:95] == pytest.approx(200, abs=1)
+    assert found["energy"][55:] == pytest.approx(np.log(320 * (0.1 * 2**15) ** 2 / 2), abs=0.01)
+
+
+@pytest.mark.parametrize("samples", [0, 1, 399, 16_000])
+def test_silence_of_any_length_has_values(samples):
+    found = signal.analyse(np.zeros(samples, np.float32), 16_000)
+    assert all(len(values) and np.isfinite(values).all() for values in found.values())
+
+
+def test_surprise_is_the_models_own_loss():
+    key = ModelSource(id="distilbert/distilgpt2").key
+    folder = FetchedModel.read(Path(os.environ["TALKPRINT_HOME"], "models", key, "model.json")).path
+    turns = ["then i saw a xylophone".split(), [], "saw a then i".split(), ["again"] * 1500]
+    sound, empty, jumbled, loop = LanguageModel("", folder).score(turns, "")
+    ids = transformers.AutoTokenizer.from_pretrained(folder).encode(
+        "<|endoftext|>Then I saw a xylophone", return_tensors="pt"
+    )
+    loss = transformers.AutoModelForCausalLM.from_pretrained(folder)(ids, labels=ids).loss.item()
+    assert sum(sound.words) == pytest.approx(loss * (ids.shape[1] - 1), abs=0.05)
+    assert [len(turn.words) for turn in (sound, empty, loop)] == [5, 0, 1500]
+    assert sound.end < jumbled.end
+
+
+@pytest.mark.parametrize("bias", [False, True])
+@pytest.mark.parametrize("samples", [1600, 7777])
+def test_matrix_products_equal_the_convolutions(bias, samples):
+    torch.manual_seed(0)
+    config = transformers.Wav2Vec2Config(conv_dim=[16] * 7, conv_bias=bias, num_hidden_layers=1)
+    encoder = transformers.Wav2Vec2Model(config).feature_extractor.eval()
+    for weights in encoder.conv_layers[0].layer_norm.parameters():
+        torch.nn.init.normal_(weights)
+    clip = torch.randn(1, samples) + 0.3
+    with torch.inference_mode():
+        torch.testing.assert_close(FrontEnd(encoder)(clip), encoder(clip), atol=1e-5, rtol=1e-4)
