@@ -6,6 +6,7 @@ dependencies:
   - pip=26.2.1
   - pip:
       - charset-normalizer==3.5.3
+      - desphere[fast]==0.1.1
       - huggingface-hub==2.8.0
       - jinja2==3.1.6
       - matplotlib==3.11.2

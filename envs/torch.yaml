@@ -7,6 +7,7 @@ dependencies:
   - pip=26.2.1
   - pip:
       - ctranslate2==4.9.4
+      - desphere[fast]==0.1.1
       - kaldi-native-fbank==1.23.0
       - numpy==2.4.6
       - polars==2.2.0

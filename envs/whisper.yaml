@@ -6,6 +6,7 @@ dependencies:
   - pip=26.2.1
   - pip:
       - ctranslate2==4.9.4
+      - desphere[fast]==0.1.1
       - faster-whisper==1.2.1
       - numpy==2.4.6
       - polars==2.2.0

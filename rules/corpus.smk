@@ -27,6 +27,8 @@ rule import_corpus:
     output:
         calls=DATA + "/calls.parquet",
         turns=view_of(REFERENCE, PLAIN),
+        speakers=RESULTS + "/speakers.csv",
+        repairs=DATA + "/parts/repairs.parquet",
     log:
         LOGS + "/import_corpus.log",
     conda:
@@ -37,13 +39,18 @@ rule import_corpus:
         corpus=as_json(corpus),
         splits=as_json(settings.splits),
         seed=settings.seed,
+        benchmark=plan.is_benchmark,
         version=plan.corpus_version,
     shell:
         "{STEP} import_corpus --corpus {params.corpus:q} --splits {params.splits:q}"
-        " --seed {params.seed} --calls {output.calls:q} --turns {output.turns:q} 2> {log:q}"
+        " --seed {params.seed} --benchmark {params.benchmark} --calls {output.calls:q}"
+        " --turns {output.turns:q} --speakers {output.speakers:q} --repairs {output.repairs:q}"
+        " 2> {log:q}"
 
 
-CALLS, TURNS = rules.import_corpus.output
+CALLS, TURNS = rules.import_corpus.output.calls, rules.import_corpus.output.turns
+if settings.corpus.format == "fisher":
+    PARTS["repairs"] += [rules.import_corpus.output.repairs]
 
 
 rule make_trials:
@@ -69,16 +76,15 @@ rule make_trials:
         " --trials {output.trials:q} --named {output.named:q} 2> {log:q}"
 
 
-SIDES, TRIALS = rules.make_trials.output.sides, rules.make_trials.output.trials
-if plan.runs("attribution"):
-    PARTS["trials"] += [rules.make_trials.output.named]
+USES_TRIALS = plan.runs("attribution") and (settings.limit_calls or not plan.needs_every_call)
 
 
 rule select_calls:
     input:
         calls=CALLS,
-        sides=[] if plan.needs_every_call else SIDES,
-        trials=[] if plan.needs_every_call else TRIALS,
+        turns=TURNS,
+        sides=rules.make_trials.output.sides if USES_TRIALS else [],
+        trials=rules.make_trials.output.trials if USES_TRIALS else [],
     output:
         scope=DATA + "/scope.parquet",
     log:
@@ -86,13 +92,39 @@ rule select_calls:
     conda:
         environment("analysis")
     params:
-        trains=plan.needs_every_call or plan.trains,
-        everything=plan.runs("quality"),
+        needs=as_json(plan.needs),
         code=code_of("select_calls"),
     shell:
-        "{STEP} select_calls --calls {input.calls:q} --sides {input.sides:q}"
-        " --trials {input.trials:q} --trains {params.trains} --everything {params.everything}"
+        "{STEP} select_calls --calls {input.calls:q} --turns {input.turns:q}"
+        " --sides {input.sides:q} --trials {input.trials:q} --needs {params.needs:q}"
         " --out {output.scope:q} 2> {log:q}"
 
 
 SCOPE = rules.select_calls.output.scope
+
+
+rule limit_trials:
+    input:
+        sides=rules.make_trials.output.sides,
+        trials=rules.make_trials.output.trials,
+        scope=SCOPE,
+    output:
+        sides=DATA + "/pilot/sides.parquet",
+        trials=DATA + "/pilot/trials.parquet",
+        named=DATA + "/pilot/named_trials.parquet",
+    log:
+        LOGS + "/limit_trials.log",
+    conda:
+        environment("analysis")
+    params:
+        code=code_of("limit_trials"),
+    shell:
+        "{STEP} limit_trials --all-sides {input.sides:q} --all-trials {input.trials:q}"
+        " --scope {input.scope:q} --sides {output.sides:q} --trials {output.trials:q}"
+        " --named {output.named:q} 2> {log:q}"
+
+
+chosen = (rules.limit_trials if settings.limit_calls else rules.make_trials).output
+SIDES, TRIALS = chosen.sides, chosen.trials
+if plan.runs("attribution"):
+    PARTS["trials"] += [chosen.named]

@@ -12,6 +12,7 @@ def record_of(source):
 localrules:
     fetch_model,
     fetch_stanza,
+    prepare_speechbrain,
     make_environment,
 
 
@@ -41,6 +42,19 @@ rule fetch_stanza:
         "{STEP} fetch_stanza --record {output.record:q} 2> {log:q}"
 
 
+rule prepare_speechbrain:
+    input:
+        model=rules.fetch_model.output.record,
+    output:
+        record=MODELS + "/{key}/speechbrain.json",
+    log:
+        LOGS + "/prepare_speechbrain/{key}.log",
+    conda:
+        environment("speechbrain")
+    shell:
+        "{STEP} prepare_speechbrain --model {input.model:q} --record {output.record:q} 2> {log:q}"
+
+
 rule make_environment:
     output:
         touch(str(home()) + "/envs/{name}.{version}.ready"),
@@ -55,3 +69,8 @@ rule fetch:
         [environment_marker(name) for name in plan.environments],
         [record_of(source) for source in plan.sources.values()],
         rules.fetch_stanza.output if plan.downloads_stanza else [],
+        [
+            rules.prepare_speechbrain.output.record.format(key=source.key)
+            for name, source in plan.recogniser_sources.items()
+            if plan.backends[name].prepared
+        ],

@@ -25,7 +25,11 @@ rule sample_trials:
 
 rule probe:
     input:
-        seen=lambda wildcards: seen_by(wildcards.model, wildcards.system, ["train", "test"]),
+        seen=lambda wildcards: seen_by(
+            wildcards.model,
+            wildcards.system,
+            ["train"] * plan.has_train_split(wildcards.system) + ["test"],
+        ),
         sample=SAMPLE,
         scores=SCORES,
         trials=TRIALS,
@@ -46,6 +50,7 @@ rule probe:
         max_iter=settings.probing.max_iter,
         resampling=RESAMPLING,
         min_trials=settings.statistics.min_trials,
+        trains=lambda wildcards: plan.has_train_split(wildcards.system),
         code=code_of("probe"),
     shell:
         "{STEP} probe --seen {input.seen:q} --sample {input.sample:q} --scores {input.scores:q}"
@@ -53,7 +58,7 @@ rule probe:
         " --model {params.model:q} --skip-turns {params.skip_turns} --max-iter {params.max_iter}"
         " --resampling {params.resampling:q} --min-trials {params.min_trials}"
         " --probes {output.probes:q} --probing {output.probing:q} --topic {output.topic:q}"
-        " 2> {log:q}"
+        " --trains {params.trains} 2> {log:q}"
 
 
 if plan.runs("probing"):

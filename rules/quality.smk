@@ -37,7 +37,7 @@ rule listen:
         size=settings.calls_per_job,
         cache=lambda wildcards: str(plan.cache),
         recipe=listening.RECIPE,
-        audio=lambda wildcards: audio_fingerprint(plan.shards[wildcards.shard]),
+        audio=audio_version,
     shell:
         "{KEEP_MEMORY} {STEP} listen --calls {input.calls:q} --turns {input.turns:q}"
         " --scope {input.scope:q} --aligner {input.aligner:q} --device {params.device}"

@@ -1,5 +1,4 @@
-from talkprint.asr import BACKENDS, simulated
-from talkprint.corpus.listing import audio_fingerprint
+from talkprint.asr import simulated
 
 SHARD = DATA + "/shards/{system}/{shard}.parquet"
 SOUNDS = DATA + "/quality/sounds/{shard}.parquet"
@@ -7,14 +6,15 @@ SOUNDS = DATA + "/quality/sounds/{shard}.parquet"
 DECODING_TIME = {"cuda": 0.25, "cpu": 3}
 
 
-def backend_of(system):
-    return BACKENDS[plan.recognisers[system].backend]
+DEVICES = {name: backend.device(plan.device) for name, backend in plan.backends.items()}
 
 
 def recogniser_model(wildcards):
-    source = plan.recogniser_sources[wildcards.system]
-    if backend_of(wildcards.system).converted:
+    source, backend = plan.recogniser_sources[wildcards.system], plan.backends[wildcards.system]
+    if backend.converted:
         return rules.convert_whisper.output.record.format(key=source.key)
+    if backend.prepared:
+        return rules.prepare_speechbrain.output.record.format(key=source.key)
     return record_of(source)
 
 
@@ -25,7 +25,12 @@ def aligner_pass(wildcards):
 
 def decoding_minutes(wildcards, attempt):
     speech = sum(call.speech_seconds for call in plan.shards[wildcards.shard]) / 60
-    return round((15 + speech * DECODING_TIME[plan.device]) * attempt)
+    device = DEVICES.get(wildcards.get("system"), plan.device)
+    return round((15 + speech * DECODING_TIME[device]) * attempt)
+
+
+def audio_version(wildcards):
+    return plan.audio_version(wildcards.shard)
 
 
 rule convert_whisper:
@@ -55,10 +60,12 @@ rule transcribe:
     log:
         LOGS + "/transcribe/{system}/{shard}.log",
     wildcard_constraints:
-        system=one_of(plan.recognisers),
+        system=one_of(name for name, device in DEVICES.items() if device == plan.device),
     priority: 2
     conda:
-        lambda wildcards: environment(backend_of(wildcards.system).environment[plan.device])
+        lambda wildcards: environment(
+            plan.backends[wildcards.system].environment[DEVICES[wildcards.system]]
+        )
     threads: 4
     resources:
         gpu=GPUS,
@@ -66,16 +73,26 @@ rule transcribe:
         runtime=decoding_minutes,
     params:
         system=json_by("system", plan.recognisers),
-        device=plan.device,
+        device=lambda wildcards: DEVICES[wildcards.system],
         size=settings.calls_per_job,
         cache=lambda wildcards: str(plan.cache),
-        recipe=lambda wildcards: backend_of(wildcards.system).recipe,
-        audio=lambda wildcards: audio_fingerprint(plan.shards[wildcards.shard]),
+        recipe=lambda wildcards: plan.backends[wildcards.system].recipe,
+        audio=audio_version,
     shell:
         "{KEEP_MEMORY} {STEP} transcribe --calls {input.calls:q} --turns {input.turns:q}"
         " --scope {input.scope:q} --model {input.model:q} --name {wildcards.system}"
         " --system {params.system:q} --device {params.device} --shard {wildcards.shard}"
         " --size {params.size} --cache {params.cache:q} --out {output.shard:q} 2> {log:q}"
+
+
+# A rule of its own, so that a cluster's profile does not send it to a GPU that it cannot use.
+use rule transcribe as transcribe_on_cpu with:
+    wildcard_constraints:
+        system=one_of(name for name, device in DEVICES.items() if device != plan.device),
+    resources:
+        gpu=0,
+        mem_mb=scaled(8000, 20),
+        runtime=decoding_minutes,
 
 
 rule simulate:
@@ -105,6 +122,7 @@ rule simulate:
 rule gather:
     input:
         shards=expand(SHARD, shard=plan.shards, allow_missing=True),
+        pilot=SCOPE if settings.limit_calls else [],
     output:
         transcript=TRANSCRIPT,
         speed=DATA + "/parts/speed/{system}.parquet",
@@ -116,11 +134,12 @@ rule gather:
         environment("analysis")
     params:
         shards=len(plan.shards),  # their names could outgrow a command line
+        splits=json_by("system", {n: system.splits for n, system in settings.systems.items()}),
         code=code_of("gather"),
     shell:
         "{STEP} gather --folder {DATA}/shards/{wildcards.system} --shards {params.shards}"
         " --system {wildcards.system} --transcript {output.transcript:q}"
-        " --speed {output.speed:q} 2> {log:q}"
+        " --pilot {input.pilot:q} --splits {params.splits:q} --speed {output.speed:q} 2> {log:q}"
 
 
 rule pick_example:
@@ -139,7 +158,7 @@ rule pick_example:
         " 2> {log:q}"
 
 
-if plan.recognisers:
-    PARTS["speed"] += expand(rules.gather.output.speed, system=plan.recognisers)
+if plan.listeners:
+    PARTS["speed"] += expand(rules.gather.output.speed, system=plan.listeners)
 if settings.report.quotes:
     PARTS["example"] += rules.pick_example.output

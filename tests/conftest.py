@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import assemblyai_server
 import pytest
 from hypothesis import settings
 
@@ -30,3 +31,11 @@ def public_data():
         return (root / name).absolute()
 
     return find
+
+
+@pytest.fixture
+def assemblyai(monkeypatch):
+    monkeypatch.setenv("ASSEMBLYAI_API_KEY", assemblyai_server.KEY)
+    with assemblyai_server.Server() as server:
+        yield server
+        server.shutdown()

@@ -27,5 +27,6 @@ set-resources:
     gpu: 1
     # slurm_account: my-gpu-project # SITE
     # qos: gpu # SITE
+  run_command: *gpu-job
   embed: *gpu-job
   listen: *gpu-job

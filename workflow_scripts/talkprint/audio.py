@@ -1,6 +1,9 @@
 """Read one channel of a recording, and cut it into what a recogniser can take."""
 
+import io
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import soundfile
@@ -8,6 +11,7 @@ import soxr
 from numpy.typing import NDArray
 
 from talkprint.errors import UserError
+from talkprint.files import fingerprint
 
 Samples = NDArray[np.float32]
 
@@ -16,6 +20,7 @@ SILENCE_DBFS = -70
 # Speech rises and falls with each syllable; line noise stays within a few decibels.
 STEADY_DB = 6
 STEADY_SECONDS = 1.0
+SPHERE, LONGEST_HEADER = b"NIST_1A", 65_536
 
 
 def _unreadable(path: Path, error: Exception) -> UserError:
@@ -25,22 +30,68 @@ def _unreadable(path: Path, error: Exception) -> UserError:
     return UserError(f"{path}: unreadable audio ({reason}). Replace it with a WAV or FLAC copy.")
 
 
+def _shortened(path: Path) -> Any:
+    """Return the header of a SPHERE file compressed with shorten, which libsndfile cannot read."""
+    with path.open("rb") as file:
+        if file.read(len(SPHERE)) != SPHERE:
+            return None
+        start = SPHERE + file.read(LONGEST_HEADER)
+    import desphere  # the demo's voices have an environment without it
+
+    try:
+        header = desphere.SphereHeader.parse(start)
+    except desphere.DesphereError as error:
+        raise _unreadable(path, error) from None
+    return header if "shorten" in header.sample_coding else None
+
+
 def describe(path: Path) -> tuple[int, float]:
     """Return the number of channels and the seconds, from the header alone."""
     try:
+        if header := _shortened(path):
+            return header.channel_count, header.sample_count / header.sample_rate
         info = soundfile.info(path)
-    except (soundfile.SoundFileError, TypeError) as error:
+    except (soundfile.SoundFileError, TypeError, OSError) as error:
         raise _unreadable(path, error) from None
     return info.channels, info.duration
 
 
+def _unshorten(path: Path, header: Any) -> io.BytesIO:
+    import desphere
+
+    if not desphere.native_available():
+        raise UserError(
+            f"{path} is compressed with shorten, and the fast decoder is missing. "
+            "Install desphere[fast]."
+        )
+    try:
+        wave = desphere.transcode_bytes(path.read_bytes())
+    except desphere.DesphereError as error:
+        raise _unreadable(path, error) from None
+    info = soundfile.info(io.BytesIO(wave))
+    if (info.channels, info.frames) != (header.channel_count, header.sample_count):
+        raise _unreadable(path, ValueError("it holds other audio than its header says"))
+    return io.BytesIO(wave)
+
+
+@lru_cache(maxsize=1)  # the sides of a call usually share a file
+def _decode(path: Path, version: str) -> tuple[Samples, int]:
+    try:
+        header = _shortened(path)
+        source = _unshorten(path, header) if header else path
+        return soundfile.read(source, dtype="float32", always_2d=True)
+    except (soundfile.SoundFileError, OSError) as error:
+        raise _unreadable(path, error) from None
+
+
+def native_rate(path: Path) -> int:
+    return _decode(path, fingerprint([path]))[1]
+
+
 def read_channel(path: Path, channel: int | None, rate: int) -> Samples:
     """Return one channel, or with None their mix, at the given rate."""
-    try:
-        samples, file_rate = soundfile.read(path, dtype="float32", always_2d=True)
-    except soundfile.SoundFileError as error:
-        raise _unreadable(path, error) from None
-    mono = samples.mean(axis=1) if channel is None else np.ascontiguousarray(samples[:, channel])
+    samples, file_rate = _decode(path, fingerprint([path]))
+    mono = samples.mean(axis=1) if channel is None else samples[:, channel].copy()
     return mono if file_rate == rate else soxr.resample(mono, file_rate, rate)
 
 

@@ -1,6 +1,7 @@
 """`talkprint check`: every problem of a study at once, or else what a run would take."""
 
 import copy
+import os
 import re
 import shutil
 import subprocess
@@ -12,22 +13,28 @@ from typing import Any
 from pydantic import ValidationError
 
 from talkprint import home
+from talkprint.asr.made_elsewhere import read_transcripts
 from talkprint.attribution.protocol import sides_and_trials
 from talkprint.config import Settings
 from talkprint.config_file import validate
-from talkprint.corpus import open_format
-from talkprint.corpus.splits import assign_splits
+from talkprint.corpus.loading import load
+from talkprint.corpus.model import Corpus
 from talkprint.errors import UserError
 from talkprint.hub import ModelSource
 from talkprint.plan import Plan
 from talkprint.runner import Request
 from talkprint.startup import choose_device
+from talkprint.systems import ASSEMBLYAI_KEY
 from talkprint.tables import DIFFICULTIES, SPLITS
+from talkprint.uploads import uploads
 
 # Megabytes on Linux. With its CUDA libraries, as PyPI serves it, torch is the 7 GB.
 ENVIRONMENT_MB = {
     "analysis": 900,
+    "k2": 8000,
     "piper": 700,
+    "sherpa-onnx": 600,
+    "speechbrain": 7000,
     "spacy": 800,
     "torch": 7000,
     "whisper": 800,
@@ -43,6 +50,7 @@ MODEL_MB = {
     "distilbert/distilgpt2": 360,
     "rhasspy/piper-voices": 130,
 }
+DECODING_RULES = ("transcribe", "transcribe_on_cpu", "run_command", "upload")
 RESULTS_MB_PER_TRANSCRIPT = 0.15  # a ten-minute call, with its cache entry, views and vectors
 
 
@@ -105,6 +113,11 @@ def _machine_problems(plan: Plan) -> Iterator[str]:
         map(shutil.which, ("c++", "g++", "clang++"))
     ):
         yield "There is no C++ compiler on PATH, and MeetEval needs one to install. Install g++."
+    for name, system in plan.imported.items():
+        try:
+            read_transcripts(system.path, [call.call for call in plan.calls])
+        except UserError as error:
+            yield from (f"systems.{name}: {p}" for p in error.problems if system.path.exists())
     if plan.device == "cuda" and not home.has_gpu() and not shutil.which("sbatch"):
         yield 'config, device: "cuda", but this machine has no GPU and no SLURM. Use cpu or auto.'
 
@@ -125,17 +138,36 @@ def _jobs(request: Request) -> str:
     counts = dict(re.findall(r"^(\w+) +(\d+)$", dry_run.stdout + dry_run.stderr, re.MULTILINE))
     if "total" not in counts:
         return "none: the results are up to date"
-    return f"{int(counts['total']):,}, of which {int(counts.get('transcribe', 0)):,} decode audio"
+    decoding = sum(int(counts.get(rule, 0)) for rule in DECODING_RULES)
+    return f"{int(counts['total']):,}, of which {decoding:,} decode audio"
 
 
-def _trials(plan: Plan) -> Iterator[tuple[str, str]]:
-    """Count the test trials. The demo's calls do not exist until it runs."""
-    if plan.is_demo or not plan.runs("attribution"):
-        return
+def _from_the_turns(plan: Plan) -> Iterator[tuple[str, str]]:
+    """Say what only the whole corpus can tell. The demo's calls do not exist until it runs."""
     settings = plan.settings
-    corpus_format, path = open_format(settings.corpus)
-    corpus = corpus_format.read(path)
-    calls = assign_splits(corpus.calls, settings.splits, settings.seed)
+    if plan.is_demo:
+        yield from (("Uploads", f"{name}: the demo's synthetic calls") for name in plan.services)
+    if plan.is_demo or not (plan.runs("attribution") or plan.services):
+        return
+    corpus = load(settings.corpus, settings.splits, settings.seed, plan.is_benchmark)
+    if corpus.repairs:
+        yield "Repairs", f"{len(corpus.repairs):,} lines or files; a run lists them in repairs.csv"
+    if plan.runs("attribution"):
+        yield from _trials(plan, corpus)
+    for name, (calls, hours) in uploads(plan, corpus).items() if plan.services else ():
+        yield (
+            "Uploads",
+            (
+                f"{name} would send {hours:,.2f} hours of audio ({calls:,} calls, each "
+                f"channel counted) to {plan.services[name].address}, less what is cached"
+            ),
+        )
+    if plan.services and not os.environ.get(ASSEMBLYAI_KEY):
+        yield "", f"{ASSEMBLYAI_KEY} is NOT SET, and a run needs it"
+
+
+def _trials(plan: Plan, corpus: Corpus) -> Iterator[tuple[str, str]]:
+    settings, calls = plan.settings, corpus.calls
     sides, trials = sides_and_trials(calls, corpus.turns, settings.trials, settings.seed)
     speakers = calls["speaker"].n_unique()
     usable = (f"{sides.filter(split=name)['speaker'].n_unique():,} in {name}" for name in SPLITS)
@@ -151,7 +183,7 @@ def _trials(plan: Plan) -> Iterator[tuple[str, str]]:
 
 def _forecast(plan: Plan, request: Request) -> Iterator[str]:
     hours = sum(call.speech_seconds for call in plan.calls) / 3600
-    models = _new_models(plan)
+    models, limit = _new_models(plan), plan.settings.limit_calls
     downloads = [f"the {name} environment" for name in _new_environments(plan)]
     downloads += [source.id for source in models]
     downloads += ["Stanza's English model"] * plan.downloads_stanza
@@ -165,12 +197,17 @@ def _forecast(plan: Plan, request: Request) -> Iterator[str]:
 
     facts = [
         ("Corpus", f"{len(plan.calls):,} calls" + " (synthetic)" * plan.is_demo),
-        ("Audio", f"{hours:.2f} hours of speech, for each of {len(plan.recognisers)} recognisers"),
+        (
+            "Audio",
+            f"{hours:.2f} hours of speech, at most, for each of {len(plan.listeners)} recognisers",
+        ),
         ("Systems", ", ".join(plan.systems) or "none"),
         ("Device", plan.device),
         ("Experiments", ", ".join(plan.experiments) or "none"),
         *(("Left out", f"{name}, as {why}") for name, why in plan.obstacles.items()),
-        *_trials(plan),
+        *_from_the_turns(plan),
+        *[("Pilot", f"only {limit or 0:,} calls are transcribed, and only their trials used")]
+        * bool(limit),
         ("Jobs", _jobs(request)),
         ("Downloads", ", ".join(downloads) or "none"),
         *[("", "(no model id is looked up until `talkprint fetch` or a run)")] * bool(models),

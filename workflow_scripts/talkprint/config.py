@@ -4,70 +4,49 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from talkprint.errors import suggest
-from talkprint.tables import REFERENCE
+from talkprint.section import Section as Section
+from talkprint.section import UserPath as UserPath
+from talkprint.systems import AudioSystem as AudioSystem
+from talkprint.systems import SimulatedSystem as SimulatedSystem
+from talkprint.systems import System as System
+from talkprint.systems import TransformersSystem as TransformersSystem
+from talkprint.systems import WhisperSystem as WhisperSystem
+from talkprint.tables import REFERENCE, SPLITS
 
 NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._-]*$"
 Name = Annotated[str, Field(pattern=NAME_PATTERN, max_length=80)]
-UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 Experiment = Literal[
     "wer", "attribution", "masking", "floors", "probing", "generalization", "quality"
 ]
 Device = Literal["cpu", "cuda"]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _blank_means_default(cls, values: Any) -> Any:
-        if not isinstance(values, dict):
-            return values
-        return {k: v for k, v in values.items() if v is not None or k not in cls.model_fields}
+Cap = Annotated[int, Field(ge=1)] | Literal["all"]
 
 
 class CorpusSettings(Section):
     format: str
     path: UserPath | None = None
     speakers: Literal["corpus", "call"] = "corpus"
+    encoding: Literal["ldc", "bbn"] | None = None
 
-
-class AudioSystem(Section):
-    model: str
-    revision: str = "main"
-    mode: Literal["packed", "turns"] = "packed"
-    language: str = "en"
-    beam_size: int = Field(1, ge=1, le=20)
-    batch_size: int | None = Field(None, ge=1)
-
-    @field_validator("language")
+    @field_validator("encoding", mode="before")
     @classmethod
-    def _language_is_a_code(cls, language: str) -> str:
-        if not re.fullmatch("[a-z]{2,3}", language.lower()):
-            raise ValueError(f'"{language}" is no language code. Use one such as en or de.')
-        return language.lower()
+    def _only_fisher_has_encodings(cls, encoding: Any, info: ValidationInfo) -> Any:
+        if info.data.get("format") != "fisher":
+            raise ValueError("only the fisher format has encodings. Remove this key.")
+        return str(encoding).lower()
 
+    @property
+    def options(self) -> dict[str, str]:
+        return {"encoding": self.encoding} if self.encoding else {}
 
-class WhisperSystem(AudioSystem):
-    backend: Literal["whisper"]
-
-
-class TransformersSystem(AudioSystem):
-    backend: Literal["transformers"]
-
-
-class SimulatedSystem(Section):
-    backend: Literal["simulated"]
-    wer: float = Field(ge=0, le=1)
-    seed: int = 0
-
-
-System = Annotated[
-    WhisperSystem | TransformersSystem | SimulatedSystem, Field(discriminator="backend")
-]
 
 KNOWN_MODELS: dict[str, dict[str, str]] = {
     "pangrams": {"kind": "pangrams"},
@@ -120,12 +99,47 @@ class SplitSettings(Section):
         return self
 
 
+class BySplit(Section):
+    """One number for every split, or one for each. A split that is left out has no cap."""
+
+    train: Cap = "all"
+    val: Cap = "all"
+    test: Cap = "all"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_for_all(cls, value: Any) -> Any:
+        return dict.fromkeys(SPLITS, value) if isinstance(value, int | str) else value
+
+    def of(self, split: str) -> float:
+        cap = getattr(self, split)
+        return float("inf") if cap == "all" else cap
+
+
+class BenchmarkSettings(Section):
+    positives_per_topic: BySplit = BySplit(train=120, val=60, test=60)
+    base_negatives_per_topic: BySplit = BySplit(train=160, val=80, test=80)
+    base_window: BySplit = BySplit(train=2, val=2, test=2)
+    hard_window: BySplit = BySplit(train=8, val=12, test=10)
+    female_positives: BySplit = BySplit(train=5000, val=5000, test=5000)
+    male_positives: BySplit = BySplit(train=5000, val=5000, test=5000)
+    harder_negatives: BySplit = BySplit(train=2000)
+
+
 class TrialSettings(Section):
-    protocol: Literal["all-pairs"] = "all-pairs"
+    protocol: Literal["all-pairs", "benchmark"] = "all-pairs"
     file: UserPath | None = None
     skip_turns: int = Field(5, ge=0)
     min_turns: int = Field(6, ge=1)
     max_negatives: int = Field(100_000, ge=1)
+    caps: BenchmarkSettings = BenchmarkSettings()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _benchmark_needs_one_turn(cls, values: Any) -> Any:
+        if isinstance(values, dict) and values.get("protocol") == "benchmark":
+            return values | {"min_turns": values.get("min_turns") or 1}
+        return values
 
 
 class WerSettings(Section):
@@ -175,8 +189,9 @@ class ReportSettings(Section):
 class Settings(Section):
     study: Name
     corpus: CorpusSettings
-    systems: dict[Name, System] = {}
+    systems: dict[Name, System] = Field({})
     calls_per_job: int = Field(200, ge=1)
+    limit_calls: int | None = Field(None, ge=1)
     device: Literal["auto", "cpu", "cuda"] = "auto"
     cache: UserPath | None = None
     seed: int = Field(0, ge=0)
@@ -192,6 +207,16 @@ class Settings(Section):
     quality: QualitySettings = QualitySettings()
     statistics: StatisticsSettings = StatisticsSettings()
     report: ReportSettings = ReportSettings()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _benchmark_has_its_own_shares(cls, values: Any) -> Any:
+        trials = values.get("trials") if isinstance(values, dict) else None
+        if not isinstance(trials, dict) or trials.get("protocol") != "benchmark":
+            return values
+        shares = values.get("splits") or {}
+        defaults = {"test": 0.25, "val": 0.25}
+        return values | {"splits": defaults | shares} if isinstance(shares, dict) else values
 
     @field_validator("systems", mode="before")
     @classmethod

@@ -82,7 +82,8 @@ def _keys_beside(location: tuple[Any, ...]) -> list[str]:
     section: type[BaseModel] = Settings
     if location[0] == "systems":
         section = BACKENDS[location[2]]
-    elif len(location) > 1:
-        annotation: Any = Settings.model_fields[location[0]].annotation
-        section = get_args(annotation)[0] if get_args(annotation) else annotation
+    else:
+        for key in (key for key in location[:-1] if isinstance(key, str)):
+            annotation: Any = section.model_fields[key].annotation
+            section = get_args(annotation)[0] if get_args(annotation) else annotation
     return list(section.model_fields)

@@ -1,5 +1,6 @@
 """TALKPRINT_HOME: the environments, models and transcript cache that all studies share."""
 
+import json
 import os
 import re
 import shutil
@@ -14,6 +15,7 @@ from talkprint.files import content_digest
 
 PACKAGE = Path(__file__).parent
 WORKFLOW = PACKAGE / "workflow" if (PACKAGE / "workflow").is_dir() else PACKAGE.parents[1]
+USERS_OWN = "TALKPRINT_USERS_VARIABLES"
 OLDEST_CONDA = (24, 7, 1)  # what Snakemake demands
 
 
@@ -45,7 +47,7 @@ def redirect_caches() -> None:
     user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     hub_home = Path(os.environ.get("HF_HOME") or user_cache / "huggingface")
     os.environ.setdefault("HF_TOKEN_PATH", str(hub_home / "token"))  # a login must still be found
-    os.environ.update(
+    redirected = dict(  # noqa: C408
         TALKPRINT_HOME=str(folder),
         XDG_CACHE_HOME=str(folder / "scratch"),
         MPLCONFIGDIR=str(folder / "scratch" / "matplotlib"),
@@ -57,6 +59,15 @@ def redirect_caches() -> None:
         CONDA_REGISTER_ENVS="false",
         CONDA_CHANNEL_PRIORITY="strict",
     )
+    before = {name: os.environ.get(name) for name in ("PATH", *redirected)}
+    os.environ.setdefault(USERS_OWN, json.dumps(before))
+    os.environ.update(redirected)
+
+
+def users_variables() -> dict[str, str]:
+    """Return the environment variables as they were before talkprint changed them."""
+    variables = os.environ | json.loads(os.environ.get(USERS_OWN, "{}"))
+    return {name: value for name, value in variables.items() if value is not None}
 
 
 def provide_conda(install: bool) -> None:

@@ -1,22 +1,32 @@
 """What a study will do, worked out from its settings and its call list before any job runs."""
 
+import shutil
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from talkprint import asr, attribution, experiments
 from talkprint.attribution.trial_file import read_trial_file
 from talkprint.code_digest import code_digest
-from talkprint.config import AudioSystem, Device, Settings
+from talkprint.config import Device, Settings
 from talkprint.corpus import DEMO, listing
 from talkprint.corpus.demo import voices
 from talkprint.corpus.model import ListedCall
 from talkprint.errors import UserError
 from talkprint.files import digest
-from talkprint.home import home
+from talkprint.home import home, users_variables
 from talkprint.hub import ModelSource
 from talkprint.quality.plan import QualityPlan
-from talkprint.tables import REFERENCE
+from talkprint.scope import Needs
+from talkprint.systems import (
+    AssemblyAiSystem,
+    CommandSystem,
+    FilesSystem,
+    LocalSystem,
+    SimulatedSystem,
+)
+from talkprint.tables import REFERENCE, SPLITS
 
 
 class Plan:
@@ -33,12 +43,26 @@ class Plan:
 
         self.is_demo = settings.corpus.format == DEMO
         self.systems = list(settings.systems)
-        self.recognisers = {n: s for n, s in settings.systems.items() if isinstance(s, AudioSystem)}
-        self.simulated = [name for name in self.systems if name not in self.recognisers]
+        self.is_benchmark = settings.trials.protocol == "benchmark"
+        self.recognisers: dict[str, LocalSystem] = self._systems_of(LocalSystem)
+        self.commands: dict[str, CommandSystem] = self._systems_of(CommandSystem)
+        self.services: dict[str, AssemblyAiSystem] = self._systems_of(AssemblyAiSystem)
+        self.imported: dict[str, FilesSystem] = self._systems_of(FilesSystem)
+        self.simulated = list(self._systems_of(SimulatedSystem))
+        self.listeners = [*self.recognisers, *self.commands, *self.services]  # all that need audio
+        self.backends = {name: asr.backend_of(system) for name, system in self.recognisers.items()}
         has_reference = any(call.has_reference for call in self.calls)
         self.transcripts = [REFERENCE] * has_reference + self.systems
         self.models = {m.slug: m for m in settings.models if self.runs("attribution")}
         self.quality = QualityPlan(settings, self.results, has_reference)
+
+    def _systems_of(self, kind: Any) -> dict[str, Any]:
+        return {
+            n: system for n, system in self.settings.systems.items() if isinstance(system, kind)
+        }
+
+    def has_train_split(self, system: str) -> bool:
+        return system == REFERENCE or "train" in (self.settings.systems[system].splits or SPLITS)
 
     def runs(self, *names: str) -> bool:
         return all(name in self.experiments for name in names)
@@ -50,6 +74,12 @@ class Plan:
         )
 
     @property
+    def needs(self) -> Needs:
+        every, settings = self.needs_every_call, self.settings
+        trains, reviews = every or self.trains, every or self.runs("quality")
+        return Needs(every, trains, reviews, settings.limit_calls, settings.seed)
+
+    @property
     def has_unreferenced_audio(self) -> bool:
         return any(call.decodable and not call.fully_referenced for call in self.calls)
 
@@ -57,19 +87,27 @@ class Plan:
     def trains(self) -> bool:
         """Whether anything is fitted on the train split."""
         kinds = [attribution.KINDS[model.kind] for model in self.models.values()]
-        return self.runs("probing") or not all(kind.neural for kind in kinds)
+        return (
+            self.runs("probing") or self.runs("quality") or not all(kind.neural for kind in kinds)
+        )
 
     @cached_property
     def shards(self) -> dict[str, list[ListedCall]]:
         """Return the calls of each job, by the shard's number as file names spell it."""
-        size = self.settings.calls_per_job
-        firsts = range(0, len(self.calls), size)
-        return {f"{first // size:05}": self.calls[first : first + size] for first in firsts}
+        # Planning does not know which calls a pilot draws, so the first ones stand in for them.
+        size, calls = self.settings.calls_per_job, self.calls[: self.settings.limit_calls]
+        firsts = range(0, len(calls), size)
+        return {f"{first // size:05}": calls[first : first + size] for first in firsts}
+
+    def audio_version(self, shard: str) -> str:
+        calls = self.calls if self.settings.limit_calls else self.shards[shard]
+        return listing.audio_fingerprint(calls)
 
     @cached_property
     def recogniser_sources(self) -> dict[str, ModelSource]:
         return {
-            n: ModelSource(id=s.model, revision=s.revision) for n, s in self.recognisers.items()
+            n: ModelSource(id=s.model, revision=s.revision, files=s.downloads)
+            for n, s in self.recognisers.items()
         }
 
     @cached_property
@@ -108,10 +146,10 @@ class Plan:
 
     @property
     def environments(self) -> list[str]:
-        backends = [asr.BACKENDS[system.backend] for system in self.recognisers.values()]
+        backends = self.backends.values()
         names = {
             "analysis",
-            *(backend.environment[self.device] for backend in backends),
+            *(backend.environment[backend.device(self.device)] for backend in backends),
             *("torch" for backend in backends if backend.converted),
             *(attribution.KINDS[model.kind].environment for model in self.models.values()),
             *[self.tagger_environment] * self.runs("masking"),
@@ -134,7 +172,7 @@ class Plan:
                 f"config, systems.{name}: the corpus has no audio to decode (a side needs a file "
                 "and its turns' times; in a table, the columns audio, start and end). Add them, "
                 "or remove this system."
-                for name in self.recognisers
+                for name in self.listeners
             ]
         if REFERENCE not in self.transcripts:
             problems += [
@@ -155,7 +193,18 @@ class Plan:
         problems += filter(None, (source.problem() for source in self.sources.values()))
         if self.runs("quality"):
             problems += self.quality.problems()
-        if self.recognisers:
+        problems += [
+            f'config, systems.{name}.command: "{system.command[0]}" is no program on PATH. '
+            "Give its full path, and make it executable."
+            for name, system in self.commands.items()
+            if not shutil.which(system.command[0], path=users_variables().get("PATH"))
+        ]
+        problems += [
+            f'config, systems.{name}.path: "{system.path}" does not exist. Correct it.'
+            for name, system in self.imported.items()
+            if not system.path.exists()
+        ]
+        if self.listeners or self.runs("quality"):
             problems += listing.audio_problems(self.calls)
         if settings.trials.file:
             try:

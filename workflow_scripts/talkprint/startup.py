@@ -43,6 +43,8 @@ def start(workflow: Any, config: dict[str, Any]) -> Plan:
             raise UserError(*problems)
         if "gpu" not in workflow.global_resources:
             workflow.register_resource("gpu", 1)  # or jobs would share one card's memory
+        if "uploads" not in workflow.global_resources:
+            workflow.register_resource("uploads", 1)  # or each shard would have max_in_flight
         os.environ[CHOSEN_DEVICE] = plan.device
         output = workflow.output_settings
         home.provide_conda(install=not output.dryrun)

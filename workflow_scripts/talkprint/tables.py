@@ -33,6 +33,10 @@ CALLS: Schema = {
     "sex": pl.String,
     "split": pl.String,
 }
+RANKING: Schema = {  # further columns of the calls table, for the benchmark protocol
+    "rank": pl.Int64,  # the side's place in the protocol's list; null if it has none
+    "fewest_turns": pl.Int32,  # in any encoding whose length the protocol checks
+}
 WORD = pl.Struct(
     {"text": pl.String, "start": pl.Float64, "end": pl.Float64, "confidence": pl.Float64}
 )

@@ -2,11 +2,12 @@
 
 import importlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from talkprint.asr.recogniser import Recogniser
 from talkprint.config import AudioSystem, Device
+from talkprint.systems import IcefallSystem, LocalSystem
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,11 @@ class Backend:
     # audio changes the output, and only then: it makes users decode everything again.
     recipe: int
     converted: bool = False  # whether it reads a CTranslate2 conversion of the model
+    prepared: bool = False  # whether it must be loaded once online, to fetch what it builds on
+
+    def device(self, wanted: Device) -> Device:
+        """Return where it runs: a backend with no GPU build is never sent to one."""
+        return wanted if wanted in self.environment else "cpu"
 
     def load(self, system: AudioSystem, folder: Path, device: Device) -> Recogniser:
         module = importlib.import_module(self.module)
@@ -38,4 +44,30 @@ BACKENDS = {
         precision={"cpu": "float32", "cuda": "float16"},
         recipe=1,
     ),
+    "sherpa-onnx": Backend(
+        "talkprint.asr.sherpa",
+        environment={"cpu": "sherpa-onnx"},
+        precision={"cpu": "as exported"},
+        recipe=1,
+    ),
+    "icefall": Backend(
+        "talkprint.asr.icefall",
+        environment={"cpu": "torch", "cuda": "torch"},
+        precision={"cpu": "float32", "cuda": "float32"},
+        recipe=1,
+    ),
+    "speechbrain": Backend(
+        "talkprint.asr.speechbrain_ctc",
+        environment={"cpu": "speechbrain", "cuda": "speechbrain"},
+        precision={"cpu": "float32", "cuda": "float32"},
+        recipe=1,
+        prepared=True,
+    ),
 }
+
+
+def backend_of(system: LocalSystem) -> Backend:
+    backend = BACKENDS[system.backend]
+    if isinstance(system, IcefallSystem) and system.search == "fast-beam":
+        return replace(backend, environment={"cpu": "k2", "cuda": "k2"})
+    return backend

@@ -24,18 +24,26 @@ class TranscriptCache:
         self._settings = settings
         self.hits = self.misses = 0
 
-    def get(self, content: object, decode: Callable[[], Transcript]) -> Transcript:
+    def _path(self, content: object) -> Path:
         key = digest(self._settings, content)
-        path = self._folder / key[:2] / f"{key}.json"
+        return self._folder / key[:2] / f"{key}.json"
+
+    def find(self, content: object) -> Transcript | None:
         try:
-            transcript = Transcript.model_validate_json(path.read_bytes())
-            self.hits += 1
+            transcript = Transcript.model_validate_json(self._path(content).read_bytes())
         except (FileNotFoundError, ValidationError):  # a damaged entry is a miss
-            transcript = decode().model_copy(update={"settings": self._settings})
-            write_text(path, transcript.model_dump_json())
-            self.misses += 1
+            return None
+        self.hits += 1
         return transcript
 
-    def put(self, content: object, transcript: Transcript) -> None:
-        """Keep a transcript that was made in passing, unless there is one already."""
-        self.get(content, lambda: transcript)
+    def get(self, content: object, decode: Callable[[], Transcript]) -> Transcript:
+        if transcript := self.find(content):
+            return transcript
+        transcript = decode().model_copy(update={"settings": self._settings})
+        write_text(self._path(content), transcript.model_dump_json())
+        self.misses += 1
+        return transcript
+
+    def put(self, content: object, transcript: Transcript) -> Transcript:
+        """Keep a transcript, unless there is one already. Return the one that is kept."""
+        return self.get(content, lambda: transcript)

@@ -47,7 +47,7 @@ def decode_call(
                 heard[turn].append(word)
             windows += window.unheard(words)
     return Transcript(
-        turns=[_turn(heard.get(number)) for number in range(len(turns))],
+        turns=[finished_turn(heard.get(number)) for number in range(len(turns))],
         speed={
             "audio_seconds": seconds,
             "decode_seconds": time.perf_counter() - wall,
@@ -58,16 +58,18 @@ def decode_call(
     )
 
 
-def cut_call(turns: list[Turn], rate: int) -> list[Clip]:
+def cut_call(turns: list[Turn], rate: int, max_seconds: float = WINDOW_SECONDS) -> list[Clip]:
     """Return a call's clips, side by side."""
     return [
         clip
         for side in dict.fromkeys(turn["side"] for turn in turns)
-        for clip in _cut({n: turn for n, turn in enumerate(turns) if turn["side"] == side}, rate)
+        for clip in _cut(
+            {n: turn for n, turn in enumerate(turns) if turn["side"] == side}, rate, max_seconds
+        )
     ]
 
 
-def _cut(turns: dict[int, Turn], rate: int) -> list[Clip]:
+def _cut(turns: dict[int, Turn], rate: int, max_seconds: float) -> list[Clip]:
     """Cut one side's audio at its turns, and long turns into pieces that fit a window."""
     side = next(iter(turns.values()))
     recording = audio.read_channel(Path(side["audio"]), side["channel"], rate)
@@ -75,7 +77,7 @@ def _cut(turns: dict[int, Turn], rate: int) -> list[Clip]:
     for number, turn in turns.items():
         first = round((turn["start"] or 0) * rate)
         samples = recording[first : None if turn["end"] is None else round(turn["end"] * rate)]
-        points = audio.cut_points(samples, rate, WINDOW_SECONDS)
+        points = audio.cut_points(samples, rate, max_seconds)
         clips += [
             Clip(number, (first + start) / rate, samples[start:end])
             for start, end in pairwise(points)
@@ -84,7 +86,7 @@ def _cut(turns: dict[int, Turn], rate: int) -> list[Clip]:
     return clips
 
 
-def _turn(words: list[Word] | None) -> dict[str, Any]:
+def finished_turn(words: list[Word] | None) -> dict[str, Any]:
     if words is None:
         return {"text": "", "words": [], "flag": "silent"}
     words = sorted(words, key=lambda word: word.end)  # a long turn's pieces may come out of order

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 WINDOW_SECONDS = 30
+SHORT_SECONDS = 0.3  # on less, a transducer's subsampling fails, and may end the process
 
 
 @dataclass(frozen=True)
@@ -14,7 +15,11 @@ class Word:
     text: str
     start: float  # seconds
     end: float
-    confidence: float  # from 0 to 1
+    confidence: float | None  # from 0 to 1
+
+
+def padded(samples: NDArray[np.float32], rate: int) -> NDArray[np.float32]:
+    return np.pad(samples, (0, max(0, round(SHORT_SECONDS * rate) - len(samples))))
 
 
 class Recogniser(Protocol):

@@ -1,68 +1,45 @@
 """Transcribe a shard of calls through the cache."""
 
-from collections.abc import Callable
-from functools import cache, cached_property, partial
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import polars as pl
 
-from talkprint.asr import BACKENDS
+from talkprint.asr import backend_of
 from talkprint.asr.cache import Transcript, TranscriptCache
 from talkprint.asr.decoding import Turn, decode_call
 from talkprint.asr.recogniser import Recogniser
-from talkprint.config import Device, TransformersSystem, WhisperSystem
+from talkprint.asr.transcriber import Listening
+from talkprint.asr.transcriber import Transcriber as Transcriber
+from talkprint.config import Device
 from talkprint.corpus.model import Corpus
 from talkprint.errors import UserError
-from talkprint.files import content_digest
 from talkprint.hub import FetchedModel
 from talkprint.progress import progress
+from talkprint.scope import needed_by
+from talkprint.systems import LocalSystem, Split
 from talkprint.tables import SIDE, TURNS
 
 BATCH_SIZES = {"cpu": 1, "cuda": 16}
 
 
-class Transcriber(Protocol):
-    @property
-    def settings(self) -> dict[str, Any]:
-        """All that decides the output, apart from the call."""
-
-    def content(self, turns: list[Turn]) -> object:
-        """Return all of a call that decides the output."""
-
-    def transcribe(self, turns: list[Turn]) -> Transcript: ...
-
-
-class AudioTranscriber:
+class AudioTranscriber(Listening):
     """A backend and its model, which loads only when a call is not in the cache."""
 
-    def __init__(
-        self, system: WhisperSystem | TransformersSystem, model: FetchedModel, device: Device
-    ) -> None:
+    def __init__(self, system: LocalSystem, model: FetchedModel, device: Device) -> None:
+        super().__init__()
         self._system, self._model, self._device = system, model, device
-        self._backend = BACKENDS[system.backend]
-        self._hash: Callable[[Path], str] = cache(content_digest)
+        self._backend = backend_of(system)
 
     @property
     def settings(self) -> dict[str, Any]:
-        return self._system.model_dump(include={"backend", "mode", "language", "beam_size"}) | {
+        return self._system.model_dump(exclude={"model", "revision", "batch_size", "splits"}) | {
             "revision": self._model.revision,
             "precision": self._backend.precision[self._device],
             "temperature": 0,
             "recipe": self._backend.recipe,
         }
-
-    def content(self, turns: list[Turn]) -> object:
-        return [
-            (
-                turn["side"],
-                self._hash(Path(turn["audio"])),
-                turn["channel"],
-                turn["start"],
-                turn["end"],
-            )
-            for turn in turns
-        ]
 
     @cached_property
     def _recogniser(self) -> Recogniser:
@@ -83,11 +60,17 @@ class AudioTranscriber:
 
 
 def shard_turns(
-    corpus: Corpus, scope: pl.DataFrame, shard: int, size: int, ability: str
+    corpus: Corpus,
+    scope: pl.DataFrame,
+    shard: int,
+    size: int,
+    ability: str,
+    splits: list[Split] | None = None,
 ) -> pl.DataFrame:
     """Return a shard's needed turns with their audio. `ability` is a column of `side_summary`."""
-    members = scope.sort("call").slice(shard * size, size).filter("needed").select("call")
-    part = Corpus(*(t.join(members, on="call", how="semi") for t in (corpus.calls, corpus.turns)))
+    members = needed_by(scope.sort("call").slice(shard * size, size), splits).select("call")
+    calls, turns = (t.join(members, on="call", how="semi") for t in (corpus.calls, corpus.turns))
+    part = Corpus(calls, turns)
     sides = part.side_summary().filter(ability).select(*SIDE, "audio", "channel")
     return part.turns.join(sides, on=SIDE).sort("call", "position")
 
@@ -97,12 +80,21 @@ def transcribe_calls(
 ) -> tuple[pl.DataFrame, list[dict[str, Any]]]:
     """Return the recognised turns, and each call's speed as first measured."""
     store = TranscriptCache(folder, transcriber.settings)
-    recognised, speeds = [pl.DataFrame(schema=TURNS)], []
-    for call in progress(turns.partition_by("call"), label, "calls"):
-        rows = call.to_dicts()
-        transcript = store.get(transcriber.content(rows), partial(transcriber.transcribe, rows))
-        heard = [row | result for row, result in zip(rows, transcript.turns, strict=True)]
-        recognised.append(pl.DataFrame(heard, schema=TURNS))
-        speeds.append(transcript.speed)
+    calls = [call.to_dicts() for call in turns.partition_by("call")]
+    contents = list(map(transcriber.content, calls))
+    found = {n: kept for n, content in enumerate(contents) if (kept := store.find(content))}
+    for number in found:
+        transcriber.finish(calls[number])
+    if missing := [number for number in range(len(calls)) if number not in found]:
+        made = transcriber.transcribe_all([calls[number] for number in missing])
+        for place, transcript in progress(made, label, "calls", len(missing)):
+            number = missing[place]
+            found[number] = store.put(contents[number], transcript)
+            transcriber.finish(calls[number])
     print(f"{label}: {store.misses} calls decoded, {store.hits} from the cache", flush=True)
+    recognised, speeds = [pl.DataFrame(schema=TURNS)], []
+    for number, rows in enumerate(calls):
+        heard = [row | result for row, result in zip(rows, found[number].turns, strict=True)]
+        recognised.append(pl.DataFrame(heard, schema=TURNS))
+        speeds.append(found[number].speed)
     return pl.concat(recognised), speeds

@@ -6,6 +6,7 @@ from typing import Any
 
 from talkprint.asr.cache import Transcript
 from talkprint.asr.decoding import Turn
+from talkprint.asr.transcriber import Transcriber
 from talkprint.config import SimulatedSystem
 from talkprint.files import seed_of
 from talkprint.text.normalize import fold, word_spans
@@ -55,13 +56,13 @@ def corrupt(text: str, rate: float, rng: random.Random) -> str:
     return " ".join("".join([*output, text[done:]]).split())
 
 
-class SimulatedTranscriber:
+class SimulatedTranscriber(Transcriber):
     def __init__(self, system: SimulatedSystem) -> None:
         self._system = system
 
     @property
     def settings(self) -> dict[str, Any]:
-        return self._system.model_dump() | {"recipe": RECIPE}
+        return self._system.model_dump(exclude={"splits"}) | {"recipe": RECIPE}
 
     def content(self, turns: list[Turn]) -> object:
         return [(turn["call"], turn["text"]) for turn in turns]

@@ -1,13 +1,12 @@
 """Greedy decoding of a Hugging Face CTC model, with word times and confidences."""
 
-from itertools import groupby
-from statistics import fmean
 from typing import Any
 
 import numpy as np
 import torch
 
 from talkprint.asr.ctc_front_end import FrontEnd
+from talkprint.asr.pieces import ctc_pieces, join
 from talkprint.asr.recogniser import Word
 from talkprint.audio import Samples
 
@@ -36,7 +35,7 @@ class Ctc:
         batches = [clips] if self._can_batch else [[clip] for clip in clips]
         logits = [frames for batch in batches for frames in self.logits(batch)]
         return [
-            (self._words(frames, len(clip) / self.rate / len(frames)), frames)
+            (self._words(frames, len(clip) / self.rate), frames)
             for clip, frames in zip(clips, logits, strict=True)
         ]
 
@@ -51,25 +50,12 @@ class Ctc:
         lengths = self.model._get_feat_extract_output_lengths(inputs["attention_mask"].sum(1))
         return [frames[:length] for frames, length in zip(logits, lengths, strict=True)]
 
-    def _words(self, logits: torch.Tensor, frame_seconds: float) -> list[Word]:
-        probabilities, ids = (values.tolist() for values in logits.softmax(-1).max(-1))
-        words: list[tuple[list[str], list[int]]] = [([], [])]
-        for token, frames in groupby(range(len(ids)), ids.__getitem__):
-            piece = self.tokenizer.convert_ids_to_tokens(token)
-            if token == self.model.config.pad_token_id or piece in ("<s>", "</s>"):
-                continue
-            if piece == self.delimiter or piece.startswith(("▁", " ")):
-                words.append(([], []))
-            if piece != self.delimiter and piece.lstrip("▁ "):
-                words[-1][0].append(piece.lstrip("▁ "))
-                words[-1][1].extend(frames)
-        return [
-            Word(
-                "".join(pieces),
-                spoken[0] * frame_seconds,
-                (spoken[-1] + 1) * frame_seconds,
-                round(fmean(probabilities[frame] for frame in spoken), 4),
-            )
-            for pieces, spoken in words
-            if pieces
-        ]
+    def _words(self, logits: torch.Tensor, seconds: float) -> list[Word]:
+        chances, tokens = (values.tolist() for values in logits.softmax(-1).max(-1))
+        return join(ctc_pieces(tokens, chances, self._spell, seconds))
+
+    def _spell(self, token: int) -> str:
+        piece = self.tokenizer.convert_ids_to_tokens(token)
+        if token == self.model.config.pad_token_id or piece in ("<s>", "</s>"):
+            return ""
+        return " " if piece == self.delimiter else piece

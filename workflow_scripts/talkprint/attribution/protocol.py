@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from talkprint.attribution.benchmark import benchmark
 from talkprint.attribution.trial_file import trials_from_file
 from talkprint.attribution.trials import all_pairs, eligible_sides, numbered
 from talkprint.config import TrialSettings
@@ -13,5 +14,7 @@ def sides_and_trials(
     eligible = eligible_sides(calls, turns, rules)
     if rules.file:
         return trials_from_file(rules.file, calls, eligible)
+    if rules.protocol == "benchmark":
+        return benchmark(calls, turns, rules, seed)
     sides = numbered(eligible)
     return sides, all_pairs(sides, rules.max_negatives, seed)

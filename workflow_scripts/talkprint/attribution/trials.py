@@ -19,6 +19,19 @@ def numbered(sides: pl.DataFrame) -> pl.DataFrame:
     return sides.select(*SIDE, "speaker", "topic", "split").sort(SIDE).with_row_index("index")
 
 
+def renumbered(
+    sides: pl.DataFrame, trials: pl.DataFrame, keep_unused: bool = False
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Number these sides afresh, and keep the trials that lie among them."""
+    ends, old = pl.col("first", "second"), sides["index"].cast(pl.Int64)
+    trials = trials.filter(pl.all_horizontal(ends.is_in(old.implode())))
+    if not keep_unused:
+        sides = sides.filter(old.is_in(pl.concat([trials["first"], trials["second"]]).implode()))
+    old = sides.sort(SIDE)["index"].cast(pl.Int64)
+    new = ends.replace_strict(old, pl.int_range(len(old), eager=True), return_dtype=pl.Int64)
+    return numbered(sides), trials.with_columns(new)
+
+
 def eligible_sides(calls: pl.DataFrame, turns: pl.DataFrame, rules: TrialSettings) -> pl.DataFrame:
     lengths = turns.group_by(SIDE).len()
     long_enough = lengths.filter(pl.col("len") >= rules.skip_turns + rules.min_turns)

@@ -11,6 +11,7 @@ from talkprint.errors import UserError, suggest
 DEMO = "demo"
 FORMATS = {
     DEMO: "talkprint.corpus.demo",
+    "fisher": "talkprint.corpus.fisher",
     "harper-valley": "talkprint.corpus.harper_valley",
     "kaldi": "talkprint.corpus.kaldi",
     "swda": "talkprint.corpus.swda",
@@ -19,6 +20,8 @@ FORMATS = {
 
 
 class Format(Protocol):
+    """A format with settings of its own, as Fisher's encoding, takes them as keywords."""
+
     def source_files(self, path: Path) -> list[Path]:
         """Return the files, audio aside, whose change changes the corpus."""
 

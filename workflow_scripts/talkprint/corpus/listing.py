@@ -34,8 +34,10 @@ def source_fingerprint(settings: CorpusSettings) -> str:
 def list_calls(settings: CorpusSettings, version: str) -> list[ListedCall]:
     """List the calls in order. `version` must change whenever the files or their reader do."""
     corpus_format, path = open_format(settings)
-    key = digest(settings.format, path, version)
-    calls = _cached(key, list[ListedCall], lambda: corpus_format.list_calls(path))
+    key = digest(settings.format, settings.options, path, version)
+    calls = _cached(
+        key, list[ListedCall], lambda: corpus_format.list_calls(path, **settings.options)
+    )
     return sorted(calls, key=lambda listed: listed.call)
 
 

@@ -1,13 +1,13 @@
 """What every corpus becomes on the way in."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
 
 import polars as pl
 from pydantic import BaseModel
 
-from talkprint.tables import CALLS, SIDE, TURNS
+from talkprint.tables import CALLS, RANKING, SIDE, TURNS
 
 
 class AudioUse(BaseModel, frozen=True):
@@ -28,17 +28,28 @@ class ListedCall(BaseModel, frozen=True):
     audio: tuple[AudioUse, ...] = ()
 
 
+class Repair(NamedTuple):
+    place: str
+    problem: str
+    action: str
+
+
 @dataclass(frozen=True)
 class Corpus:
     calls: pl.DataFrame
     turns: pl.DataFrame
+    roster: dict[str, str | None] = field(default_factory=dict)  # speakers in order, with splits
+    repairs: list[Repair] = field(default_factory=list)
 
     @classmethod
     def from_rows(
-        cls, calls: Iterable[Mapping[str, Any]], turns: Iterable[Mapping[str, Any]]
+        cls,
+        calls: Iterable[Mapping[str, Any]],
+        turns: Iterable[Mapping[str, Any]],
+        ranked: bool = False,
     ) -> Self:
         return cls(
-            pl.DataFrame(list(calls), schema=CALLS).sort(SIDE),
+            pl.DataFrame(list(calls), schema=CALLS | RANKING if ranked else CALLS).sort(SIDE),
             pl.DataFrame(list(turns), schema=TURNS).sort("call", "position"),
         )
 
@@ -81,7 +92,10 @@ class Corpus:
             "have no known speaker, so they are in no trial": sides["speaker"].is_null(),
             "have no topic, which hard trials need": sides["topic"].is_null(),
         }
-        return [
+        repaired = (
+            f"{len(self.repairs):,} lines or files were repaired or left out: see repairs.csv."
+        )
+        return [repaired] * bool(self.repairs) + [
             f"{lacking.sum():,} of {len(sides):,} call sides {consequence}."
             for consequence, lacking in lacks.items()
             if lacking.any()

@@ -3,17 +3,15 @@
 import csv
 import io
 import re
-import zipfile
-from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
+from talkprint.corpus.archive import File, walk
 from talkprint.corpus.model import Corpus, ListedCall
 from talkprint.errors import UserError
 
 METADATA = "swda-metadata.csv"
 CALLERS = {"A": "from_caller", "B": "to_caller"}
-File = Path | zipfile.Path
 
 MARK_UP = re.compile(
     r"""
@@ -37,14 +35,6 @@ def source_files(path: Path) -> list[Path]:
     return sorted(path.rglob("*.csv")) if path.is_dir() else [path]
 
 
-def _walk(folder: File) -> Iterator[File]:
-    for entry in folder.iterdir():
-        if entry.is_dir():
-            yield from _walk(entry)
-        elif not entry.name.startswith("."):
-            yield entry
-
-
 def rows_of(file: File, *columns: str) -> list[dict[str, str]]:
     reader = csv.DictReader(io.StringIO(file.read_text(encoding="utf-8-sig")), restval="")
     if missing := [column for column in columns if column not in (reader.fieldnames or [])]:
@@ -55,9 +45,7 @@ def rows_of(file: File, *columns: str) -> list[dict[str, str]]:
 def find_calls(path: Path) -> dict[str, tuple[File, dict[str, str]]]:
     """Return each call's transcript file and metadata row."""
     fix = "Point corpus.path at swda.zip, or at the folder that it unpacks to."
-    if not path.is_dir() and not zipfile.is_zipfile(path):
-        raise UserError(f"{path} is neither a folder nor a whole zip file. {fix}")
-    files = {file.name: file for file in _walk(path if path.is_dir() else zipfile.Path(path))}
+    files = {file.name: file for file in walk(path, fix)}
     transcripts = {
         match[1]: file
         for name, file in files.items()

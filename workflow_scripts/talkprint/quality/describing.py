@@ -27,6 +27,7 @@ def describe_turn(
 ) -> Features:
     """`decoded` holds the decoder's words, if it gave any. Only the ASR group sees them."""
     words = normalised(text)
+    has_confidences = decoded is not None and None not in (w["confidence"] for w in decoded)
     alignment = align(words, sound.emissions, alphabet, sound.duration)
     return {
         **acoustic.signal(sound),
@@ -34,7 +35,7 @@ def describe_turn(
         **textual.textual(words, surprise),
         **textual.wording(text, words, surprise),
         **agreement.fit(sound, words, alignment),
-        **({} if decoded is None else decoder.confidences(decoded)),
+        **(decoder.confidences(decoded or []) if has_confidences else {}),
         "heard_words": len(normalised(sound.heard)),
     }
 

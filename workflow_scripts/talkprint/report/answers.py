@@ -19,6 +19,7 @@ SETTINGS = {
 
 def answers(results: Results) -> dict[str, list[str]]:
     questions = {
+        "How long would the whole study take?": _projection,
         "How wrong is each system?": _errors,
         "Can speakers be told apart by their words?": _attribution,
         "Does the recogniser matter to that?": _recogniser,
@@ -34,6 +35,17 @@ def _trials(row: Row) -> str:
     return (
         f"{row['positives'] + row['negatives']:,} trials of {counted(row['speakers'], 'speaker')}"
     )
+
+
+def _projection(results: Results) -> Iterator[str]:
+    if not results.study.settings.limit_calls:
+        return
+    for row in results.rows("speed", "device"):
+        if (hours := row.get("projected_hours")) is not None:
+            yield (
+                f"{row['system']} would decode {counted(row['projected_calls'], 'call')} in about "
+                f"{hours:,.{2 if hours < 10 else 0}f} hours ({row['device']}), one after another."
+            )
 
 
 def _errors(results: Results) -> Iterator[str]:
@@ -171,6 +183,10 @@ def omissions(results: Results) -> Iterator[str]:
         ):
             yield f"PANgrams has no score for {system}: it needs train and test sides of it."
     yield from (gap for gap in results.gaps if results.rows("attribution") or "trial" not in gap)
+    for system, chosen in study.settings.systems.items():
+        if splits := chosen.splits:
+            probes = " It has no probes." * ("train" not in splits and "probing" in study.experiments)
+            yield f"{system} was run on the calls of {' and '.join(splits)} speakers only.{probes}"
     yield from quality.omissions(results)
     if not study.settings.report.quotes:
         yield "Quotations from the transcripts are left out, as report.quotes is false."

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from talkprint.report import drawing, probes, quality, recognition, speakers
+from talkprint.report import drawing, probes, published, quality, recognition, speakers
 from talkprint.report.answers import answers, omissions
 from talkprint.report.blocks import Picture, Section, counted
 from talkprint.report.results import Results
 
 SECTIONS = (
+    published.beside_the_paper,
     recognition.word_errors,
     speakers.attribution,
     speakers.control,

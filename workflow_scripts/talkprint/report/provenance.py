@@ -14,6 +14,11 @@ PIN = re.compile(r"^ *- ([\w-]+)==?([\w.]+)", re.MULTILINE)
 def what_ran(results: Results, models: list[FetchedModel], environments: list[Path]) -> Section:
     settings = results.study.settings.model_dump(mode="json", exclude_none=True)
     settings |= {"device": results.study.device, "experiments": results.study.experiments}
+    for system in settings["systems"].values():
+        if "command" in system:  # its arguments may hold a secret
+            system["command"] = Path(system["command"][0]).name
+    if settings["trials"]["protocol"] != "benchmark":
+        del settings["trials"]["caps"]
     settings |= {f"systems.{name}": values for name, values in settings.pop("systems").items()}
     settings["models"] = results.models
     pins: list[Line] = [
@@ -46,5 +51,5 @@ def what_ran(results: Results, models: list[FetchedModel], environments: list[Pa
 
 def _written(value: object) -> str:
     if isinstance(value, dict):
-        return ", ".join(f"{key}: {inner}" for key, inner in value.items())
+        return ", ".join(f"{key}: {_written(inner)}" for key, inner in value.items())
     return ", ".join(map(str, value)) if isinstance(value, list) else str(value)

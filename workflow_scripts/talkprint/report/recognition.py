@@ -1,5 +1,7 @@
 """The report's sections on word errors."""
 
+from math import inf
+
 from talkprint.report import figures
 from talkprint.report.blocks import (
     RATE,
@@ -78,7 +80,7 @@ def _speed(results: Results) -> Table:
             f"{row['device']}, {row['mode']}",
             Cell(number(row["audio_seconds"], ",.0f")),
             Cell(number(row["decode_seconds"], ",.1f")),
-            Cell(number(row["audio_seconds"] / row["decode_seconds"], ",.1f") + "×"),
+            Cell(number(row["audio_seconds"] / (row["decode_seconds"] or inf), ",.1f") + "×"),
             *(count(row[column]) for column in ("turns", "silent_turns", "looping_turns")),
         ]
         for system in results.systems

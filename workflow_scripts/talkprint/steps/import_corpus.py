@@ -6,20 +6,27 @@ import polars as pl
 from pydantic import Json
 
 from talkprint.config import CorpusSettings, SplitSettings
-from talkprint.corpus import open_format
-from talkprint.corpus.model import Corpus
-from talkprint.corpus.splits import assign_splits
-from talkprint.tables import write_table
+from talkprint.corpus.loading import load
+from talkprint.corpus.model import Repair
+from talkprint.tables import write_csv, write_table
 
 
 def main(
-    corpus: Json[CorpusSettings], splits: Json[SplitSettings], seed: int, calls: Path, turns: Path
+    corpus: Json[CorpusSettings],
+    splits: Json[SplitSettings],
+    seed: int,
+    calls: Path,
+    turns: Path,
+    benchmark: bool = False,
+    speakers: Path | None = None,
+    repairs: Path | None = None,
 ) -> None:
-    corpus_format, path = open_format(corpus)
-    read = corpus_format.read(path)
-    sides = read.calls
-    if corpus.speakers == "call":
-        sides = sides.with_columns(speaker=pl.lit(None, pl.String))
-    whole = Corpus(assign_splits(sides, splits, seed), read.turns)
+    whole = load(corpus, splits, seed, benchmark)
     write_table(whole.calls, calls, gaps=whole.gaps())
     write_table(whole.turns, turns)
+    if speakers:
+        names = dict.fromkeys(("speaker", "split"), pl.String)
+        write_csv(pl.DataFrame(list(whole.roster.items()), names, orient="row"), speakers)
+    if repairs:
+        schema = dict.fromkeys(Repair._fields, pl.String)
+        write_table(pl.DataFrame(whole.repairs, schema, orient="row"), repairs)

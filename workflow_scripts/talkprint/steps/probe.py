@@ -27,9 +27,10 @@ def main(
     probes: Path,
     probing: Path,
     topic: Path,
+    trains: bool = True,
 ) -> None:
     prober = read_prober(model, seen, sides, skip_turns, max_iter)
-    trained = train_probes(prober, read_table(sample), min_trials)
+    trained = train_probes(prober, read_table(sample).filter(trains), min_trials)
     save_probes(trained, probes, system=system, model=model.name)
     test = ProbeTest({system: trained}, read_evaluation(trials, sides, resampling, min_trials))
     untrained = read_table(scores)[PLAIN].to_numpy()

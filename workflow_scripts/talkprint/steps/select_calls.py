@@ -3,25 +3,25 @@
 from pathlib import Path
 
 import polars as pl
+from pydantic import Json
 
-from talkprint.attribution.embedding import sides_in
-from talkprint.tables import read_table, write_table
+from talkprint.scope import Needs, study_scope
+from talkprint.tables import TURNS, read_table, write_table
 
 
 def main(
     calls: Path,
     out: Path,
-    trains: bool,
+    trains: bool = True,
     sides: Path | None = None,
     trials: Path | None = None,
-    everything: bool = False,
+    turns: Path | None = None,
+    needs: Json[Needs] | None = None,
 ) -> None:
-    scored = needed = pl.lit(True)
-    if sides and trials:
-        members = read_table(sides)
-        tested = sides_in(read_table(trials).filter(split="test"), members)
-        scored = needed = pl.col("call").is_in(tested["call"].implode())
-        if trains:
-            needed |= pl.col("call").is_in(members.filter(split="train")["call"].implode())
-    listed = read_table(calls, ["call"]).unique().sort("call")
-    write_table(listed.with_columns(scored=scored, needed=needed | everything), out)
+    members, pairs = (read_table(path) if path else None for path in (sides, trials))
+    said = read_table(turns) if turns else pl.DataFrame(schema=TURNS)
+    scope, whole = study_scope(
+        read_table(calls), said, members, pairs, needs or Needs(trains=trains)
+    )
+    groups = whole.filter("needed").group_by("splits", maintain_order=True)
+    write_table(scope, out, whole=groups.agg(pl.len(), pl.sum("seconds")).to_dicts())

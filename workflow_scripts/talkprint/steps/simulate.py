@@ -23,7 +23,7 @@ def main(
     out: Path,
 ) -> None:
     corpus = Corpus(read_table(calls), read_table(turns))
-    wanted = shard_turns(corpus, read_table(scope), shard, size, "has_reference")
+    wanted = shard_turns(corpus, read_table(scope), shard, size, "has_reference", system.splits)
     transcriber = SimulatedTranscriber(system)
     heard, speeds = transcribe_calls(wanted, transcriber, cache, f"{name}, shard {shard}")
     write_table(heard, out, speeds=speeds, settings=transcriber.settings)

@@ -5,9 +5,10 @@ from pathlib import Path
 from pydantic import Json
 
 from talkprint.asr.shard import AudioTranscriber, shard_turns, transcribe_calls
-from talkprint.config import Device, TransformersSystem, WhisperSystem
+from talkprint.config import Device
 from talkprint.corpus.model import Corpus
 from talkprint.hub import FetchedModel
+from talkprint.systems import LocalSystem
 from talkprint.tables import read_table, write_table
 
 
@@ -17,7 +18,7 @@ def main(
     scope: Path,
     model: Path,
     name: str,
-    system: Json[WhisperSystem | TransformersSystem],
+    system: Json[LocalSystem],
     device: Device,
     shard: int,
     size: int,
@@ -25,7 +26,7 @@ def main(
     out: Path,
 ) -> None:
     corpus = Corpus(read_table(calls), read_table(turns))
-    wanted = shard_turns(corpus, read_table(scope), shard, size, "decodable")
+    wanted = shard_turns(corpus, read_table(scope), shard, size, "decodable", system.splits)
     transcriber = AudioTranscriber(system, FetchedModel.read(model), device)
     heard, speeds = transcribe_calls(wanted, transcriber, cache, f"{name}, shard {shard}")
     write_table(heard, out, speeds=speeds, settings=transcriber.settings)

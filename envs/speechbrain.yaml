@@ -1,0 +1,17 @@
+# SpeechBrain's wav2vec2 recognisers, which load their base model through transformers.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11.17
+  - pip=26.2.1
+  - pip:
+      - desphere[fast]==0.1.1
+      - numpy==2.4.6
+      - polars==2.2.0
+      - pydantic==2.14.4
+      - soundfile==0.14.0
+      - soxr==1.2.0
+      - speechbrain==1.1.2
+      - torch==2.13.0
+      - torchaudio==2.11.1
+      - transformers==5.27.1

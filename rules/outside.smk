@@ -1,0 +1,104 @@
+# Systems that talkprint does not run itself: the user's program, a service, and finished files.
+
+import sys
+
+from talkprint.asr import assemblyai, command
+from talkprint.files import files_under
+
+# These jobs use talkprint's own Python, so that no conda environment hides the user's.
+OWN_STEP = shlex.join([sys.executable, "-I", str(PACKAGE / "launch.py")])
+
+
+localrules:
+    upload,
+
+
+rule run_command:
+    input:
+        calls=CALLS,
+        turns=TURNS,
+        scope=SCOPE,
+    output:
+        shard=SHARD,
+    log:
+        LOGS + "/run_command/{system}/{shard}.log",
+    wildcard_constraints:
+        system=one_of(plan.commands),
+    priority: 2
+    threads: 4
+    resources:
+        gpu=GPUS,
+        mem_mb=scaled(8000, 20),
+        runtime=decoding_minutes,
+    params:
+        system=json_by("system", plan.commands),
+        device=plan.device,
+        size=settings.calls_per_job,
+        cache=lambda wildcards: str(plan.cache),
+        recipe=command.RECIPE,
+        audio=audio_version,
+        files=lambda wildcards: fingerprint(plan.commands[wildcards.system].named_files),
+    shell:
+        "{OWN_STEP} delegate --calls {input.calls:q} --turns {input.turns:q}"
+        " --scope {input.scope:q} --name {wildcards.system} --system {params.system:q}"
+        " --device {params.device} --shard {wildcards.shard} --size {params.size}"
+        " --cache {params.cache:q} --out {output.shard:q} 2> {log:q}"
+
+
+rule upload:
+    input:
+        calls=CALLS,
+        turns=TURNS,
+        scope=SCOPE,
+    output:
+        shard=SHARD,
+    log:
+        LOGS + "/upload/{system}/{shard}.log",
+    wildcard_constraints:
+        system=one_of(plan.services),
+    priority: 2
+    resources:
+        uploads=1,
+    params:
+        system=json_by("system", plan.services),
+        size=settings.calls_per_job,
+        cache=lambda wildcards: str(plan.cache),
+        recipe=assemblyai.RECIPE,
+        audio=audio_version,
+    shell:
+        "{OWN_STEP} delegate --calls {input.calls:q} --turns {input.turns:q}"
+        " --scope {input.scope:q} --name {wildcards.system} --system {params.system:q}"
+        " --shard {wildcards.shard} --size {params.size} --cache {params.cache:q}"
+        " --out {output.shard:q} 2> {log:q}"
+
+
+def files_version(wildcards):
+    path = plan.imported[wildcards.system].path
+    return fingerprint(files_under(path) if path.is_dir() else [path])
+
+
+rule import_transcripts:
+    input:
+        calls=CALLS,
+        turns=TURNS,
+        scope=SCOPE,
+    output:
+        shards=expand(SHARD, shard=plan.shards, allow_missing=True),
+    log:
+        LOGS + "/import_transcripts/{system}.log",
+    wildcard_constraints:
+        system=one_of(plan.imported),
+    conda:
+        environment("analysis")
+    resources:
+        mem_mb=scaled(2000, 100),
+    params:
+        system=json_by("system", plan.imported),
+        size=settings.calls_per_job,
+        shards=len(plan.shards),
+        files=files_version,
+        code=code_of("import_transcripts"),
+    shell:
+        "{STEP} import_transcripts --calls {input.calls:q} --turns {input.turns:q}"
+        " --scope {input.scope:q} --system {params.system:q} --size {params.size}"
+        " --shards {params.shards} --folder {DATA}/shards/{wildcards.system} 2> {log:q}"

@@ -1,0 +1,88 @@
+"""A loopback stand-in for AssemblyAI, written from its specification. It hears tones."""
+
+import io
+import json
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import soundfile
+from tones import hear
+
+KEY = "not-a-real-key-4f1c"
+
+
+class Server(ThreadingHTTPServer):
+    """`faults` maps "METHOD path" to the next replies: a status, "lost" or "failed"."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.uploads, self.jobs, self.faults, self.requests = [], [], {}, []
+        self.held, self.most_open, self.lock = False, 0, threading.Lock()
+        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
+
+    def handle_error(self, *_):
+        """A killed client leaves a broken pipe."""
+
+    def answer(self, method, path, body):
+        route = f"{method} {path.partition('?')[0].rstrip('0123456789')}"
+        self.requests.append((route, time.monotonic()))
+        fault = self.faults[route].pop(0) if self.faults.get(route) else None
+        if isinstance(fault, int):
+            return fault, {"error": f"a fault, with the key {KEY}"}
+        if route == "POST /v2/upload":
+            self.uploads.append(soundfile.read(io.BytesIO(body), always_2d=True))
+            return 200, {"upload_url": f"https://uploads.invalid/{len(self.uploads) - 1}"}
+        if route == "POST /v2/transcript":
+            job = json.loads(body)
+            if "speech_models" not in job or {"dual_channel", "speech_model"} & job.keys():
+                return 400, {"error": "speech_models is required"}
+            job |= {"id": str(len(self.jobs)), "status": "queued", "fails": fault == "failed"}
+            self.jobs.append(job)
+            waiting = sum(job["status"] in ("queued", "processing") for job in self.jobs)
+            self.most_open = max(self.most_open, waiting)
+            return (500, {"error": "but it was accepted"}) if fault == "lost" else (200, job)
+        if route == "GET /v2/transcript":
+            return 200, {"transcripts": self.jobs[::-1]}
+        job = self.jobs[int(path.rpartition("/")[2])]
+        if method == "DELETE":
+            job |= {"text": "Deleted by user.", "words": None}
+        elif job["status"] == "queued" or self.held:
+            job["status"] = "processing"
+        elif job["status"] == "processing":
+            job |= {"status": "error", "error": "Bad audio."} if job["fails"] else self.finish(job)
+        return 200, job
+
+    def finish(self, job):
+        samples, rate = self.uploads[int(job["audio_url"].rpartition("/")[2])]
+        several = job.get("multichannel")
+        words = [
+            {"text": text, "start": round(1000 * start), "end": round(1000 * end)}
+            | {"confidence": 0.9, "channel": str(number) if several else None, "speaker": "A"}
+            for number, channel in enumerate(samples.T if several else [samples.mean(1)], start=1)
+            for text, start, end in hear(channel, rate)
+        ]
+        words.sort(key=lambda word: word["start"])
+        return {"status": "completed", "words": words or None, "speech_model_used": "universal-2"}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def reply(self):
+        body = self.rfile.read(int(self.headers.get("content-length", 0)))
+        with self.server.lock:
+            status, answer = 401, {"error": "Authentication error"}
+            if self.headers["authorization"] == KEY:
+                status, answer = self.server.answer(self.command, self.path, body)
+            text = json.dumps(answer).encode()
+        self.send_response(status)
+        if status == 429:
+            self.send_header("Retry-After", "1")
+        self.send_header("Content-Length", str(len(text)))
+        self.end_headers()
+        self.wfile.write(text)
+
+    do_GET = do_POST = do_DELETE = reply
+
+    def log_message(self, *_):
+        pass

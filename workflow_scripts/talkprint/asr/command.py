@@ -1,0 +1,147 @@
+"""The user's own program as a recogniser. It runs once for all of a shard's uncached calls."""
+
+import json
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import soundfile
+
+from talkprint import home
+from talkprint.asr.cache import Transcript
+from talkprint.asr.command_output import Heard, guess_format, read_output
+from talkprint.asr.decoding import Turn, cut_call, finished_turn
+from talkprint.asr.recogniser import padded
+from talkprint.asr.transcriber import Listening
+from talkprint.config import Device
+from talkprint.errors import UserError
+from talkprint.files import content_digest, digest
+from talkprint.sheets import read_lines
+from talkprint.systems import CommandSystem
+
+RECIPE = 1
+
+
+class Segment(NamedTuple):
+    name: str
+    turn: int
+    start: float  # seconds into the recording
+    seconds: float
+
+
+class CommandTranscriber(Listening):
+    def __init__(self, name: str, system: CommandSystem, device: Device) -> None:
+        super().__init__()
+        self._name, self._system, self._device = name, system, device
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The command is hashed: the cache's entries show these, and it may hold a secret."""
+        files = [content_digest(file) for file in self._system.named_files]
+        chosen = self._system.model_dump(exclude={"splits", "command"})
+        return chosen | {"command": digest(self._system.command, files), "recipe": RECIPE}
+
+    def transcribe_all(self, calls: list[list[Turn]]) -> Iterator[tuple[int, Transcript]]:
+        with tempfile.TemporaryDirectory(prefix="talkprint-") as scratch:
+            segments = self._write_segments(calls, Path(scratch))
+            everything = [segment for call in segments for segment in call]
+            wall, cpu = time.perf_counter(), sum(os.times()[2:4])
+            status, lines = self._run(Path(scratch)) if everything else (0, [])
+            wall, cpu = time.perf_counter() - wall, sum(os.times()[2:4]) - cpu
+        if status and lines and not lines[-1].endswith("\n"):
+            lines.pop()  # it was cut off
+        form = guess_format(lines) if self._system.output == "auto" else self._system.output
+        failure = (
+            f'The command of "{self._name}" ended with status {status}. See its messages above.'
+        )
+        try:
+            heard = read_output(lines, form, {segment.name for segment in everything})
+        except UserError as error:
+            raise UserError(
+                failure if status else f'The command of "{self._name}": {error}'
+            ) from None
+        if form == "ctm" and not status:  # CTM has no line for a silent segment
+            heard = {segment.name: [] for segment in everything} | heard
+
+        total, problems = sum(segment.seconds for segment in everything) or 1, []
+        for number, (turns, own) in enumerate(zip(calls, segments, strict=True)):
+            if lacking := [segment.name for segment in own if segment.name not in heard]:
+                problems.append(
+                    f'The command of "{self._name}" gave nothing for {lacking[0]}, in call '
+                    f'"{turns[0]["call"]}". Where nothing is heard, write the id alone.'
+                )
+            elif not (status and form == "ctm"):  # its last segment may be half written
+                seconds = sum(segment.seconds for segment in own)
+                speed = {"audio_seconds": seconds, "device": self._device, "mode": "turns"}
+                speed |= {"decode_seconds": wall * seconds / total}
+                speed |= {"decode_cpu_seconds": cpu * seconds / total}
+                yield number, Transcript(turns=_turns(len(turns), own, heard), speed=speed)
+        if status or problems:
+            raise UserError(*([failure] if status else problems))
+
+    def _write_segments(self, calls: list[list[Turn]], folder: Path) -> list[list[Segment]]:
+        rate, segments = self._system.rate, []
+        with (folder / "manifest.jsonl").open("w", encoding="utf-8") as manifest:
+            for number, turns in enumerate(calls):
+                own: list[Segment] = []
+                for clip in cut_call(turns, rate, self._system.max_seconds):
+                    name, samples = f"call{number:05}-{len(own):05}", padded(clip.samples, rate)
+                    soundfile.write(path := folder / f"{name}.wav", samples.clip(-1, 1), rate)
+                    row = {"id": name, "audio_filepath": str(path), "duration": len(samples) / rate}
+                    print(json.dumps(row), file=manifest)
+                    own.append(Segment(name, clip.turn, clip.start, len(clip.samples) / rate))
+                segments.append(own)
+        return segments
+
+    def _run(self, folder: Path) -> tuple[int, list[str]]:
+        """No shell is involved, and the arguments never hold a call's id or text."""
+        command, output = self._system.command, folder / "output"
+        if not any("{manifest}" in word for word in command):
+            command = [*command, "{manifest}"]
+        prints = not any("{output}" in word for word in command)
+        places = {
+            "{manifest}": folder / "manifest.jsonl",
+            "{output}": output,
+            "{device}": self._device,
+        }
+        for mark, value in places.items():
+            command = [word.replace(mark, str(value)) for word in command]
+        with (output if prints else Path(os.devnull)).open("wb") as printed:
+            try:
+                done = subprocess.run(
+                    command,
+                    stdin=subprocess.DEVNULL,
+                    stdout=printed if prints else 2,
+                    env=home.users_variables(),
+                )
+            except OSError as error:
+                raise UserError(
+                    f'The command of "{self._name}" did not start ({error.strerror}): '
+                    f'"{command[0]}". Give its full path, and make it executable.'
+                ) from None
+        return done.returncode, read_lines(output) if output.exists() else []
+
+
+def _turns(count: int, segments: list[Segment], heard: dict[str, Heard]) -> list[dict[str, Any]]:
+    turns = [finished_turn(None) for _ in range(count)]
+    for number, group in groupby(segments, lambda segment: segment.turn):
+        texts, words = [], []
+        for segment in group:
+            if isinstance(said := heard[segment.name], str):
+                texts.append(said)
+                continue
+            for word in said:
+                start, end = (
+                    segment.start + min(t, segment.seconds) for t in (word.start, word.end)
+                )
+                words.append(replace(word, start=round(start, 3), end=round(end, 3)))
+        turns[number] = finished_turn(words)
+        if texts:
+            turns[number] |= {"text": " ".join(filter(None, texts)), "words": None}
+    return turns

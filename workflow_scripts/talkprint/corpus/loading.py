@@ -1,0 +1,24 @@
+"""Read a corpus, and give each side its split in the way that the trial protocol asks."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from talkprint.config import CorpusSettings, SplitSettings
+from talkprint.corpus import open_format
+from talkprint.corpus.model import Corpus
+from talkprint.corpus.splits import assign_splits, benchmark_splits
+
+
+def load(settings: CorpusSettings, shares: SplitSettings, seed: int, benchmark: bool) -> Corpus:
+    """The roster that comes back has every speaker's split, in the protocol's order."""
+    corpus_format, path = open_format(settings)
+    corpus = corpus_format.read(path, **settings.options)
+    calls, roster = corpus.calls, corpus.roster
+    if settings.speakers == "call":
+        calls, roster = calls.with_columns(speaker=pl.lit(None, pl.String)), {}
+    if benchmark:
+        calls, roster = benchmark_splits(calls, roster, shares)
+    calls = assign_splits(calls, shares, seed)
+    known = dict(calls.drop_nulls("speaker").sort("speaker").select("speaker", "split").rows())
+    return replace(corpus, calls=calls, roster=(roster if benchmark else {}) | known)

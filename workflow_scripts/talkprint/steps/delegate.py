@@ -1,0 +1,36 @@
+"""Have the user's program, or a service, transcribe one shard of calls."""
+
+from pathlib import Path
+
+from pydantic import Json
+
+from talkprint.asr.assemblyai import CloudTranscriber
+from talkprint.asr.command import CommandTranscriber
+from talkprint.asr.shard import shard_turns, transcribe_calls
+from talkprint.config import Device
+from talkprint.corpus.model import Corpus
+from talkprint.systems import AssemblyAiSystem, CommandSystem
+from talkprint.tables import read_table, write_table
+
+
+def main(
+    calls: Path,
+    turns: Path,
+    scope: Path,
+    name: str,
+    system: Json[CommandSystem | AssemblyAiSystem],
+    shard: int,
+    size: int,
+    cache: Path,
+    out: Path,
+    device: Device = "cpu",
+) -> None:
+    corpus = Corpus(read_table(calls), read_table(turns))
+    wanted = shard_turns(corpus, read_table(scope), shard, size, "decodable", system.splits)
+    transcriber = (
+        CommandTranscriber(name, system, device)
+        if isinstance(system, CommandSystem)
+        else CloudTranscriber(system, cache)
+    )
+    heard, speeds = transcribe_calls(wanted, transcriber, cache, f"{name}, shard {shard}")
+    write_table(heard, out, speeds=speeds, settings=transcriber.settings)
