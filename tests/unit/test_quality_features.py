@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from talkprint.quality.alignment import align, best_path
-from talkprint.quality.describing import describe_turn
+from talkprint.quality.describing import as_table, describe_turn
 from talkprint.quality.examples import assemble, own_features
 from talkprint.quality.features import group_of, members
 from talkprint.quality.features.tags import TagModel, numbered
@@ -52,7 +52,7 @@ def example(frames, text, reference, confidence=0.8, is_aligner=False):
         return pl.DataFrame([PLACE | {"text": said}], TURNS)
 
     place = transcript("").select(*PLACE)
-    features = place.hstack(pl.DataFrame([features_of(frames, text, confidence)]))
+    features = place.hstack(as_table([features_of(frames, text, confidence)]))
     parts = pl.Series([numbered(["NOUN"] * len(words(text)))], dtype=pl.List(pl.UInt8))
     table = assemble(
         own_features(features, place.with_columns(tags=parts)),
@@ -131,6 +131,8 @@ def test_the_sets_have_the_sizes_of_the_paper():
 def test_every_feature_is_defined_for_any_sound_and_text(frames, text):
     row = example(frames, text, "")
     assert all(map(isfinite, row.select(members("everything", row.columns)).row(0)))
+    cues = row.select(members("everything", row.columns, by_word=True)).row(0)
+    assert all(len(cue) == len(words(text)) and np.isfinite(cue).all() for cue in cues)
     assert row["wer"][0] is None and row["errors"][0] == len(words(text))
 
 
@@ -140,7 +142,7 @@ def test_blind_features_ignore_the_reference_and_the_decoder(blind):
     second = example("_the cat _", "the cot", "quite another thing", confidence=0.2)
     assert first["wer"][0] != second["wer"][0]
     for name, same in ((blind, True), ("all", False)):
-        columns = members(name, first.columns)
+        columns = members(name, first.columns) + members(name, first.columns, by_word=True)
         assert first.select(columns).equals(second.select(columns)) == same
 
 

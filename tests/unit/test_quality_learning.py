@@ -16,6 +16,7 @@ from talkprint.quality.estimator import SystemEstimators
 from talkprint.quality.evaluation import BASE_METHODS, METHODS, evaluate
 from talkprint.quality.fitting import fit
 from talkprint.quality.totals import pooled_wer
+from talkprint.quality.word_model import WordModel
 from talkprint.stats import Resampling
 
 QUICK = QualitySettings(draws=1, search=1, tau=[0.2])
@@ -84,6 +85,25 @@ def test_each_feature_set_does_as_well_as_its_features_allow():
     assert "loss" in kept
     caught = {(row["features"], row["read"]): row["caught"] for row in outcome.curve}
     assert caught["black-box", 0.2] < 0.3 < 0.45 < caught["agreement", 0.2] <= caught["oracle", 0.2]
+
+
+def test_the_word_model_finds_the_wrong_words_and_counts_them():
+    rng = np.random.default_rng(0)
+    losses = [rng.normal(size=length) for length in [0, *rng.integers(1, 12, 400)]]
+    chances = [1 / (1 + np.exp(2 - 2 * loss)) for loss in losses]
+    turns = pl.DataFrame(
+        {
+            "textual.words": list(map(len, losses)),
+            "word:fit.loss": pl.Series([loss.tolist() for loss in losses], dtype=pl.List(float)),
+            "wrong_words": pl.Series(
+                [(rng.random(len(c)) < c).tolist() for c in chances], dtype=pl.List(bool)
+            ),
+        }
+    )
+    model, held_out = WordModel.fit(turns, ["word:fit.loss"], np.array_split(np.arange(401), 5))
+    true = np.array([1, *(chance.mean() for chance in chances[1:])])
+    for described in (held_out, model.describe(turns)):
+        assert np.abs(described["words.wrong_share"].to_numpy() - true).mean() < 0.03
 
 
 def test_with_shuffled_labels_only_the_oracle_beats_chance():

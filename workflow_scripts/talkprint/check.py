@@ -40,7 +40,7 @@ MODEL_MB = {
     "openai/whisper-large-v3-turbo": 3250,
     "facebook/wav2vec2-base-960h": 380,
     "sentence-transformers/all-MiniLM-L12-v2": 135,
-    "distilbert/distilgpt2": 360,
+    "HuggingFaceTB/SmolLM2-135M": 275,
     "rhasspy/piper-voices": 130,
 }
 RESULTS_MB_PER_TRANSCRIPT = 0.15  # a ten-minute call, with its cache entry, views and vectors

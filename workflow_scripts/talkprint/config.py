@@ -144,7 +144,7 @@ class ProbeSettings(Section):
 
 class QualitySettings(Section):
     aligner: str = "facebook/wav2vec2-base-960h"
-    language_model: str = "distilbert/distilgpt2"
+    language_model: str = "HuggingFaceTB/SmolLM2-135M"
     tau: list[Annotated[float, Field(ge=0, lt=1)]] = Field([0.05, 0.4], min_length=1, max_length=10)
     train_study: UserPath | None = None
     draws: int = Field(3, ge=1, le=100)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import torch
 import transformers
-from talkprint.asr.ctc_front_end import FrontEnd
+from talkprint.asr.ctc_on_cpu import speed_up
 from talkprint.hub import FetchedModel, ModelSource
 from talkprint.quality import signal
 from talkprint.quality.language import LanguageModel
@@ -29,27 +29,29 @@ def test_silence_of_any_length_has_values(samples):
 
 
 def test_surprise_is_the_models_own_loss():
-    key = ModelSource(id="distilbert/distilgpt2").key
+    key = ModelSource(id="HuggingFaceTB/SmolLM2-135M").key
     folder = FetchedModel.read(Path(os.environ["TALKPRINT_HOME"], "models", key, "model.json")).path
     turns = ["then i saw a xylophone".split(), [], "saw a then i".split(), ["again"] * 1500]
     sound, empty, jumbled, loop = LanguageModel("", folder).score(turns, "")
     ids = transformers.AutoTokenizer.from_pretrained(folder).encode(
         "<|endoftext|>Then I saw a xylophone", return_tensors="pt"
     )
-    loss = transformers.AutoModelForCausalLM.from_pretrained(folder)(ids, labels=ids).loss.item()
+    model = transformers.AutoModelForCausalLM.from_pretrained(folder).float()
+    loss = model(ids, labels=ids).loss.item()
     assert sum(sound.words) == pytest.approx(loss * (ids.shape[1] - 1), abs=0.05)
     assert [len(turn.words) for turn in (sound, empty, loop)] == [5, 0, 1500]
     assert sound.end < jumbled.end
 
 
 @pytest.mark.parametrize("bias", [False, True])
-@pytest.mark.parametrize("samples", [1600, 7777])
-def test_matrix_products_equal_the_convolutions(bias, samples):
+def test_the_rearranged_model_gives_the_same_logits(bias):
     torch.manual_seed(0)
     config = transformers.Wav2Vec2Config(conv_dim=[16] * 7, conv_bias=bias, num_hidden_layers=1)
-    encoder = transformers.Wav2Vec2Model(config).feature_extractor.eval()
-    for weights in encoder.conv_layers[0].layer_norm.parameters():
+    model = transformers.Wav2Vec2ForCTC(config).eval()
+    for weights in model.wav2vec2.feature_extractor.conv_layers[0].layer_norm.parameters():
         torch.nn.init.normal_(weights)
-    clip = torch.randn(1, samples) + 0.3
-    with torch.inference_mode():
-        torch.testing.assert_close(FrontEnd(encoder)(clip), encoder(clip), atol=1e-5, rtol=1e-4)
+    clips = [torch.randn(1, samples) + 0.3 for samples in (400, 7777, 64_000, 480_000)]
+    with torch.no_grad():
+        before = [model(clip).logits for clip in clips]
+        speed_up(model)
+        torch.testing.assert_close([model(c).logits for c in clips], before, atol=1e-4, rtol=1e-4)

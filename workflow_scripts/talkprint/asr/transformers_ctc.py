@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from talkprint.asr.ctc_front_end import FrontEnd
+from talkprint.asr.ctc_on_cpu import speed_up
 from talkprint.asr.recogniser import Word
 from talkprint.audio import Samples
 
@@ -22,10 +22,9 @@ class Ctc:
         self.rate: int = extractor.sampling_rate
         self.delimiter: str = getattr(tokenizer, "word_delimiter_token", None) or "|"
         # Group normalisation takes in the padding, so there a batch would change the words.
-        norm = getattr(model.config, "feat_extract_norm", None)
-        self._can_batch = norm == "layer"
-        if norm == "group" and model.device.type == "cpu":
-            model.base_model.feature_extractor = FrontEnd(model.base_model.feature_extractor)
+        self._can_batch = getattr(model.config, "feat_extract_norm", None) == "layer"
+        if model.device.type == "cpu":
+            speed_up(model)
 
     def decode(self, windows: list[Samples]) -> list[list[Word]]:
         return [words for words, _ in self.decode_with_logits(windows)]

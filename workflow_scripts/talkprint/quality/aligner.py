@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 
 from talkprint.asr import BACKENDS
 from talkprint.asr.cache import Transcript
@@ -35,13 +34,6 @@ class Aligner:
             )
         self._ctc, self._device, self.rate = ctc, device, ctc.rate
         self._emissions: list[Floats] = []
-        self._voices: list[Floats] = []
-        self._lasts: list[Floats] = []
-        layers = ctc.model.base_model.encoder.layers
-        layers[len(layers) // 2].register_forward_pre_hook(self._keep_voice)
-        layers[-2].register_forward_pre_hook(
-            lambda _, i: self._lasts.append(i[0][0].float().mean(0).numpy())
-        )
 
     @property
     def alphabet(self) -> Alphabet:
@@ -53,9 +45,6 @@ class Aligner:
         }
         return Alphabet(letters, config.pad_token_id, config.vocab_size)
 
-    def _keep_voice(self, _: object, inputs: tuple[torch.Tensor, ...]) -> None:
-        self._voices.append(inputs[0][0].float().mean(0).cpu().numpy())
-
     def decode(self, windows: list[Samples]) -> list[list[Word]]:
         [(words, logits)] = self._ctc.decode_with_logits(windows)
         self._emissions.append(logits.log_softmax(-1).cpu().numpy())
@@ -64,7 +53,7 @@ class Aligner:
     def listen(self, turns: list[Turn]) -> tuple[list[dict[str, Any]], Transcript, float]:
         """Return a call's rows of `SOUNDS`, the aligner's transcript, and the CPU seconds."""
         started = time.process_time()
-        self._emissions, self._voices, self._lasts = [], [], []
+        self._emissions = []
         clips = cut_call(turns, self.rate)
         transcript = decode_call(turns, self, False, 1, self._device, clips)
         pieces: list[list[int]] = [[] for _ in turns]
@@ -80,10 +69,6 @@ class Aligner:
                     "duration": len(samples) / self.rate,
                     "emissions": b"".join(pack_emissions(self._emissions[n]) for n in own),
                     "heard": heard["text"],
-                    "voice": np.mean([self._voices[n] for n in own], 0).tolist() if own else None,
-                    "voice_last": np.mean([self._lasts[n] for n in own], 0).tolist()
-                    if own
-                    else None,
                 }
             )
         return rows, transcript, time.process_time() - started

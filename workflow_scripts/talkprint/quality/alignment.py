@@ -22,6 +22,7 @@ class Alignment:
     word: Ints  # the word whose span holds the frame, or OUTSIDE
     letter: Ints  # the letter of the text that the frame spells, or OUTSIDE
     loss: Floats  # how much less likely that symbol is than the frame's best, in nats
+    doubt: Floats  # the entropy of the aligner's symbols
     speech: NDArray[np.bool_]  # whether the aligner, left free, hears a letter
     spans: NDArray[np.float64]  # not by frame: each word's start and end in seconds
 
@@ -64,6 +65,7 @@ def align(words: list[str], emissions: Floats, alphabet: Alphabet, seconds: floa
         word=word,
         letter=np.where(state_owners[path] == OUTSIDE, OUTSIDE, path // 2),
         loss=losses[np.arange(len(path)), states[path]],
+        doubt=-(np.exp(emissions) * emissions).sum(axis=1),
         speech=losses[:, wildcard] == 0,
         spans=np.column_stack([firsts, afters]) * seconds / len(path),
     )

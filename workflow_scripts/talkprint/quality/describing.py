@@ -10,7 +10,7 @@ from talkprint.files import digest
 from talkprint.hub import FetchedModel
 from talkprint.quality.alignment import align
 from talkprint.quality.cache import TableCache
-from talkprint.quality.features import Features, acoustic, agreement, decoder, textual
+from talkprint.quality.features import BY_WORD, acoustic, agreement, by_word, decoder, textual
 from talkprint.quality.sound import LONGEST_TURN_SECONDS, Alphabet, Sound
 from talkprint.tables import TURN
 from talkprint.text.normalize import words as normalised
@@ -24,7 +24,7 @@ def describe_turn(
     surprise: textual.Surprise,
     alphabet: Alphabet,
     decoded: list[dict[str, Any]] | None = None,
-) -> Features:
+) -> dict[str, Any]:
     """`decoded` holds the decoder's words, if it gave any. Only the ASR group sees them."""
     words = normalised(text)
     alignment = align(words, sound.emissions, alphabet, sound.duration)
@@ -35,8 +35,15 @@ def describe_turn(
         **textual.wording(text, words, surprise),
         **agreement.fit(sound, words, alignment),
         **({} if decoded is None else decoder.confidences(decoded)),
+        **by_word.cues(sound, words, alignment, surprise, decoded),
         "heard_words": len(normalised(sound.heard)),
     }
+
+
+def as_table(rows: list[dict[str, Any]]) -> pl.DataFrame:
+    names = dict.fromkeys(name for row in rows for name in row)
+    lists = pl.List(pl.Float32)
+    return pl.DataFrame(rows, {n: lists if n.startswith(BY_WORD) else pl.Float32 for n in names})
 
 
 def describe(
@@ -74,7 +81,7 @@ def describe(
                 )
                 for row in call.iter_rows(named=True)
             ]
-            table = pl.DataFrame(rows, infer_schema_length=None).cast(pl.Float32)
+            table = as_table(rows)
             seconds = time.process_time() - started + scoring * len(rows)
             entries[key] = cache.put(key, table, cpu_seconds=seconds)
     tables = [c.select(TURN).hstack(entries[key][0]) for key, c in zip(keys, calls, strict=True)]

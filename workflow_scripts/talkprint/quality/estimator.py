@@ -13,16 +13,13 @@ from talkprint.errors import UserError
 from talkprint.files import write_text
 from talkprint.quality.features import FeatureSet
 from talkprint.quality.features.tags import TagModel
-from talkprint.quality.models import Committee, Linear, Scaling
+from talkprint.quality.models import Committee, Linear, Scaling, sigmoid
 from talkprint.quality.stored import Stored
+from talkprint.quality.word_model import WordModel
 
 FOLDER, INDEX = "estimators", "index.json"
 FORMAT = 1
 TURNS_AT_ONCE = 5000
-
-
-def sigmoid(x: np.ndarray) -> np.ndarray:
-    return (1 + np.tanh(x / 2)) / 2
 
 
 class Judge(Stored):
@@ -53,6 +50,7 @@ class Verdicts:
 
 class Estimator(Stored):
     tag_model: TagModel
+    word_model: WordModel | None  # the paper's feature sets have none
     scaling: Scaling
     regressors: dict[str, Committee]
     judges: list[Judge]
@@ -62,7 +60,13 @@ class Estimator(Stored):
     longest_seconds: float
 
     def suits(self, turns: pl.DataFrame) -> bool:
-        return {*self.scaling.features} <= {*self.tag_model.describe(turns.clear()).columns}
+        if self.word_model and not {*self.word_model.cues} <= {*turns.columns}:
+            return False
+        return {*self.scaling.features} <= {*self._described(turns.clear()).columns}
+
+    def _described(self, turns: pl.DataFrame) -> pl.DataFrame:
+        turns = self.tag_model.describe(turns)
+        return self.word_model.describe(turns) if self.word_model else turns
 
     def selected(self, committee: Committee) -> list[str]:
         return [self.scaling.features[column] for column in committee.columns]
@@ -70,7 +74,7 @@ class Estimator(Stored):
     def judge(self, turns: pl.DataFrame) -> Verdicts:
         firsts = range(0, len(turns) or 1, TURNS_AT_ONCE)
         parts = [turns.slice(first, TURNS_AT_ONCE) for first in firsts]
-        inputs = [self.scaling.apply(self.tag_model.describe(part)) for part in parts]
+        inputs = [self.scaling.apply(self._described(part)) for part in parts]
 
         def run(committees: dict[str, Committee]) -> dict[str, np.ndarray]:
             return {

@@ -1,11 +1,15 @@
 """One table for a system: each turn's features, and its errors where there is a reference."""
 
+from typing import Any
+
+import numpy as np
 import polars as pl
 from rapidfuzz.distance import Levenshtein
 
-from talkprint.quality.features import ALIGNER, OF_SPEAKER, agreement, group_of
+from talkprint.quality.describing import as_table
+from talkprint.quality.features import ALIGNER, OF_SPEAKER, agreement, by_word, group_of
 from talkprint.quality.features.tags import word_classes
-from talkprint.tables import SIDE, TURN
+from talkprint.tables import SIDE, TURN, Schema
 from talkprint.text.normalize import words
 
 # How hard a speaker is to recognise shows more clearly over all their turns than in one.
@@ -55,29 +59,35 @@ def _texts(turns: pl.DataFrame, transcript: pl.DataFrame) -> pl.Series:
 
 
 def _peer_features(turns: pl.DataFrame, others: list[pl.DataFrame]) -> pl.DataFrame:
+    def compare(text: str, *rest: str | None) -> dict[str, Any]:
+        own, theirs = words(text), [words(other) for other in rest if other is not None]
+        differ = sum((by_word.differing(own, other) for other in theirs), np.zeros(len(own)))
+        shares = (differ / max(len(theirs), 1)).tolist()
+        return agreement.peers(own, theirs) | {by_word.PEERS_DIFFER: shares}
+
     texts = pl.DataFrame({str(n): _texts(turns, other) for n, other in enumerate([turns, *others])})
-    parts = [
-        pl.DataFrame(
-            agreement.peers(words(own), [words(text) for text in rest if text is not None])
-            for own, *rest in part.iter_rows()
-        ).cast(pl.Float32)
-        for part in texts.iter_slices(TURNS_AT_ONCE)
-    ]
-    return pl.concat(parts)
+    parts = texts.iter_slices(TURNS_AT_ONCE)
+    return pl.concat(as_table([compare(*row) for row in part.iter_rows()]) for part in parts)
 
 
 def _errors(turns: pl.DataFrame, reference: pl.DataFrame) -> pl.DataFrame:
     """A turn whose reference has no words has errors, but no rate."""
 
-    def count(said: str | None, heard: str) -> tuple[int | None, int | None]:
+    def count(said: str | None, heard: str) -> tuple[Any, ...]:
         if said is None:
-            return None, None
-        return Levenshtein.distance(spoken := words(said), words(heard)), len(spoken)
+            return None, None, None, None
+        spoken, written = words(said), words(heard)
+        errors, wrong = Levenshtein.distance(spoken, written), by_word.differing(written, spoken)
+        return errors, len(spoken), errors / len(spoken) if spoken else None, (wrong > 0).tolist()
 
-    counts = list(map(count, _texts(turns, reference), turns["text"]))
-    table = pl.DataFrame(counts, {"errors": pl.Int64, "words": pl.Int64}, orient="row")
-    return table.with_columns(
-        wer=pl.when(pl.col("words") > 0).then(pl.col("errors") / pl.col("words"))
+    schema: Schema = {
+        "errors": pl.Int64,
+        "words": pl.Int64,
+        "wer": pl.Float64,
+        by_word.WRONG: pl.List(pl.Boolean),
+    }
+    return pl.DataFrame(
+        list(map(count, _texts(turns, reference), turns["text"])), schema, orient="row"
     )
 
 

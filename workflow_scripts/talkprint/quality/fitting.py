@@ -6,8 +6,8 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import GroupKFold
 
 from talkprint.config import QualitySettings
-from talkprint.quality.estimator import Estimator, Judge, base_scores, sigmoid
-from talkprint.quality.features import FeatureSet, members
+from talkprint.quality.estimator import Estimator, Judge, base_scores
+from talkprint.quality.features import PAPER_SETS, FeatureSet, members
 from talkprint.quality.features.tags import TagModel
 from talkprint.quality.learners import (
     CLASSIFIERS,
@@ -19,8 +19,9 @@ from talkprint.quality.learners import (
     search,
     stable_features,
 )
-from talkprint.quality.models import Committee, Linear, Scaling
+from talkprint.quality.models import Committee, Linear, Scaling, sigmoid
 from talkprint.quality.totals import fit_totals
+from talkprint.quality.word_model import WordModel
 
 FOLDS = 5
 STACKER_C = 0.02  # the base methods mostly agree, so their weights are held close together
@@ -49,13 +50,18 @@ def fit(
     Stacking and calibration learn from those predictions. A τ with too few examples gets no judge.
     """
     turns = train.drop_nulls("wer")
-    tag_model = TagModel.fit(turns["tags"])
-    described = tag_model.describe(turns)
-    scaling = Scaling.fit(described, members(feature_set, described.columns))
-    x, wer, speakers = scaling.apply(described), turns["wer"].to_numpy(), turns["unit"].to_numpy()
+    wer, speakers = turns["wer"].to_numpy(), turns["unit"].to_numpy()
     rng = np.random.default_rng(seed)
     splitter = GroupKFold(min(FOLDS, turns["unit"].n_unique()), shuffle=True, random_state=seed)
-    folds: Folds = list(splitter.split(x, groups=speakers))
+    folds: Folds = list(splitter.split(wer, groups=speakers))
+
+    tag_model, word_model = TagModel.fit(turns["tags"]), None
+    described = tag_model.describe(turns)
+    cues = members(feature_set, turns.columns, by_word=True)
+    if cues and feature_set not in PAPER_SETS:
+        word_model, described = WordModel.fit(described, cues, [out for _, out in folds])
+    scaling = Scaling.fit(described, members(feature_set, described.columns))
+    x = scaling.apply(described)
 
     def learn(
         learners: dict[str, Learner], target: np.ndarray
@@ -80,13 +86,14 @@ def fit(
         chances.append(chance)
 
     # A higher predicted WER, or a lower chance of being good, may only raise the expected WER.
-    cues = np.column_stack([*rates.values(), *chances])
+    signals = np.column_stack([*rates.values(), *chances])
     signs = np.array([1] * len(rates) + [-1] * len(chances))
-    rising = Linear.of(LinearRegression(positive=True).fit(cues * signs, wer.clip(0, 1)))
+    rising = Linear.of(LinearRegression(positive=True).fit(signals * signs, wer.clip(0, 1)))
     expectation = Linear(weights=rising.weights * signs, bias=rising.bias)
-    expected = expectation.predict(cues).clip(0, 1)
+    expected = expectation.predict(signals).clip(0, 1)
     estimator = Estimator(
         tag_model=tag_model,
+        word_model=word_model,
         scaling=scaling,
         regressors=regressors,
         judges=judges,

@@ -24,7 +24,7 @@ class LanguageModel:
         except (OSError, ValueError) as error:
             raise UserError(
                 f"config, quality.language_model: {name} did not load ({str(error)[:200]}). "
-                "Use a causal language model, such as distilbert/distilgpt2."
+                "Use a causal language model, such as HuggingFaceTB/SmolLM2-135M."
             ) from None
         start = self._tokenizer.bos_token_id
         self._start = self._tokenizer.eos_token_id if start is None else start

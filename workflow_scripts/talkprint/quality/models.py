@@ -11,6 +11,10 @@ from talkprint.quality.stored import Array, Stored
 KNOTS = 33
 
 
+def sigmoid(x: np.ndarray) -> np.ndarray:
+    return (1 + np.tanh(x / 2)) / 2
+
+
 class Scaling(Stored):
     """Maps each feature to its rank among the training turns, with mean 0 and variance 1."""
 

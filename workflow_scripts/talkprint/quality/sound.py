@@ -26,8 +26,6 @@ SOUNDS: Schema = {name: TURNS[name] for name in TURN} | {
     "pitch": pl.List(pl.Float32),  # Hz in each frame; 0 where unvoiced
     "emissions": pl.Binary,  # the aligner's log probabilities, frames by symbols
     "heard": pl.String,  # the aligner's own reading
-    "voice": pl.List(pl.Float32),  # the mean of its middle layer
-    "voice_last": pl.List(pl.Float32),
 }
 
 

@@ -9,19 +9,21 @@ from numpy.typing import ArrayLike
 Features = dict[str, float]
 FeatureSet = Literal["black-box", "all", "agreement", "everything", "alone"]
 BLACK_BOX = ("signal", "hybrid", "textual")
-DECODER, ALIGNER, PEERS = "asr", "fit", "peers"
-GROUPS = (*BLACK_BOX, DECODER, "wording", ALIGNER, PEERS)
+DECODER, ALIGNER, PEERS, WORDS = "asr", "fit", "peers", "words"
+GROUPS = (*BLACK_BOX, DECODER, "wording", ALIGNER, PEERS, WORDS)
+BY_WORD = "word:"  # starts the name of a list that has a value for each word
 OF_SPEAKER = "@speaker"  # ends the name of a feature's mean over all of the speaker's turns
+PAPER_SETS = ("black-box", "all")
 # `alone` is for a transcript that comes with nothing else, and is in no comparison.
 COMPARED_SETS: tuple[FeatureSet, ...] = get_args(FeatureSet)[:-1]
 
 
 def group_of(feature: str) -> str:
-    return feature.partition(".")[0]
+    return feature.removeprefix(BY_WORD).partition(".")[0]
 
 
-def members(feature_set: FeatureSet, columns: Iterable[str]) -> list[str]:
-    """Return the columns that belong to a set."""
+def members(feature_set: FeatureSet, columns: Iterable[str], by_word: bool = False) -> list[str]:
+    """Return the set's features among the columns, or else its cues for each word."""
     groups = {
         "black-box": {*BLACK_BOX},
         "all": {*BLACK_BOX, DECODER},
@@ -33,6 +35,7 @@ def members(feature_set: FeatureSet, columns: Iterable[str]) -> list[str]:
     return [
         name
         for name in columns
+        if name.startswith(BY_WORD) == by_word
         if group_of(name) in groups and (knows_speaker or not name.endswith(OF_SPEAKER))
     ]
 

@@ -24,7 +24,6 @@ def fit(sound: Sound, words: list[str], alignment: Alignment) -> Features:
     per_letter = word_loss / [len(word) + 1 for word in words]
     heard = normalised(sound.heard)
     certainty = np.exp(sound.emissions.max(axis=1))
-    doubt = -(np.exp(sound.emissions) * sound.emissions).sum()
     features = {
         "loss": loss.sum(),
         "loss_per_letter": share(loss.sum(), max(len(letter_loss), alignment.speech.sum())),
@@ -38,7 +37,7 @@ def fit(sound: Sound, words: list[str], alignment: Alignment) -> Features:
         "words_unheard": share((per_letter > 2).sum(), len(words)),
         "loss_between_words": loss[~inside].sum(),
         "speech_left_out": share((alignment.speech & ~inside).sum(), alignment.speech.sum()),
-        "doubt": share(doubt, alignment.speech.sum()),
+        "doubt": share(alignment.doubt.sum(), alignment.speech.sum()),
         "unsure_frames": share((certainty < 0.7).sum(), alignment.speech.sum()),
         **_distances(words, heard),
     }

@@ -1,12 +1,40 @@
-"""wav2vec2's convolutions as matrix products, which a CPU computes faster. The sums are equal."""
+"""Rearrange a wav2vec2 model so that a CPU computes the same sums faster."""
 
 from typing import Any
 
 import torch
+from torch.nn.utils import parametrize
+
+
+def speed_up(model: Any) -> None:
+    base = model.base_model
+    if getattr(model.config, "feat_extract_norm", None) == "group":
+        base.feature_extractor = FrontEnd(base.feature_extractor)
+    for module in list(base.modules()):
+        if parametrize.is_parametrized(module, "weight"):  # or each clip works it out again
+            parametrize.remove_parametrizations(module, "weight")
+        for name, child in module.named_children():
+            if type(child) is torch.nn.Linear and torch.backends.mkl.is_available():
+                setattr(module, name, PackedLinear(child))
+
+
+class PackedLinear(torch.nn.Module):
+    """Has MKL lay out the weights once, which otherwise takes a fifth of a short clip's time."""
+
+    USUAL_FRAMES = 200
+
+    def __init__(self, linear: torch.nn.Linear) -> None:
+        super().__init__()
+        self.weight, self.bias = linear.weight, linear.bias
+        self._packed = torch.ops.mkl._mkl_reorder_linear_weight(self.weight.data, self.USUAL_FRAMES)
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        rows = x.numel() // x.shape[-1]
+        return torch.ops.mkl._mkl_linear(x, self._packed, self.weight, self.bias, rows)
 
 
 class FrontEnd(torch.nn.Module):
-    """Stands in for the feature encoder of a group-norm model, which takes one clip at a time."""
+    """The convolutions of a group-norm model as matrix products, for one clip at a time."""
 
     def __init__(self, encoder: Any) -> None:
         super().__init__()
