@@ -9,7 +9,7 @@ from tones import say
 RATE = 8000
 
 
-def write_fisher(root, calls, text="", disc="", case=str.lower, seconds=None, speakers=None):
+def write_fisher(root, calls, text="", disc="", case=str.lower, seconds=None, speakers=None, recordings=None):
     """`calls` maps an id to its (side, start, end, text) lines, and `speakers` to its two PINs."""
 
     def place(*parts):
@@ -35,7 +35,7 @@ def write_fisher(root, calls, text="", disc="", case=str.lower, seconds=None, sp
             speech, first = say(said, RATE), round(start * RATE)
             samples[first : first + len(speech), "AB".index(side)] = speech
         file = place("LDC2004S13", disc, f"audio/{call[:3]}/fe_03_{call}.sph")
-        soundfile.write(file, samples, RATE, "ULAW", format="NIST")
+        soundfile.write(file, (recordings or {}).get(call, samples), RATE, "ULAW", format="NIST")
     write("doc/fe_03_p1_calldata.tbl", *rows)
     people = (f"{pin},F,{';'.join(entries)}" for pin, entries in sides.items())
     write("doc/fe_03_pindata.tbl", "PIN,S_SEX,SIDE_DATA", *people)
