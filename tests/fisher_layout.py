@@ -9,7 +9,9 @@ from tones import say
 RATE = 8000
 
 
-def write_fisher(root, calls, text="", disc="", case=str.lower, seconds=None, speakers=None, recordings=None):
+def write_fisher(
+    root, calls, text="", disc="", case=str.lower, seconds=None, speakers=None, recordings=None
+):
     """`calls` maps an id to its (side, start, end, text) lines, and `speakers` to its two PINs."""
 
     def place(*parts):

@@ -1,10 +1,15 @@
 import json
+from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
+import yaml
 from support import ROOT
+from talkprint.asr import BACKENDS
 from talkprint.config import Settings
 from talkprint.config_file import read_config, validate
 from talkprint.errors import UserError
+from talkprint.home import environment_file
 from talkprint.runner import Request
 
 LEAST = {"study": "s", "corpus": {"format": "demo"}}
@@ -62,3 +67,14 @@ def test_a_study_replaces_the_demo_and_an_override_merges(tmp_path):
     (tmp_path / "c.yaml").write_text("study: s\ncorpus: {format: turns, path: a}")
     request = Request.of([tmp_path / "c.yaml"], tmp_path, ["corpus={path: b}"])
     assert request.values == {"study": "s", "corpus": {"format": "turns", "path": "b"}}
+
+
+def test_ctranslate2_never_decodes_beside_torch():
+    """The two load different CUDA libraries, and abort once decoding starts."""
+    for name in BACKENDS["whisper"].environment.values():
+        pins = yaml.safe_load(environment_file(name).read_text())["dependencies"][-1]["pip"]
+        names = {pin.partition("==")[0] for pin in pins}
+        assert "ctranslate2" in names and not {"torch", "transformers"} & names
+    for name, backend in BACKENDS.items():
+        imported = Path(find_spec(backend.module).origin).read_text()
+        assert ("import ctranslate2" in imported) == (name == "whisper")

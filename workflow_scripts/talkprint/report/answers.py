@@ -185,7 +185,9 @@ def omissions(results: Results) -> Iterator[str]:
     yield from (gap for gap in results.gaps if results.rows("attribution") or "trial" not in gap)
     for system, chosen in study.settings.systems.items():
         if splits := chosen.splits:
-            probes = " It has no probes." * ("train" not in splits and "probing" in study.experiments)
+            probes = " It has no probes." * (
+                "train" not in splits and "probing" in study.experiments
+            )
             yield f"{system} was run on the calls of {' and '.join(splits)} speakers only.{probes}"
     yield from quality.omissions(results)
     if not study.settings.report.quotes:
