@@ -1,8 +1,10 @@
 """Greedy decoding of SpeechBrain's `EncoderASR` models, with word times and confidences."""
 
 import os
+import sys
 from contextlib import chdir
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import torch
@@ -47,6 +49,13 @@ class Ctc:
         return heard
 
 
+def _skip_compiled_torchaudio() -> None:
+    """That part loads only beside the very build of torch that it was made for, and is not used."""
+    absent = ModuleType("torchaudio._extension")
+    vars(absent).update(_IS_TORCHAUDIO_EXT_AVAILABLE=False, fail_if_no_align=lambda found: found)
+    sys.modules.setdefault(absent.__name__, absent)
+
+
 def open_model(name: str, folder: Path, device: Device, offline: bool) -> Ctc:
     """Loading fetches a base model into the working folder, or into Hugging Face's cache.
 
@@ -55,6 +64,7 @@ def open_model(name: str, folder: Path, device: Device, offline: bool) -> Ctc:
     os.environ["HF_HOME"] = str(folder / "hub")
     if offline:
         os.environ["HF_HUB_OFFLINE"] = "1"
+    _skip_compiled_torchaudio()
     from speechbrain.inference.ASR import EncoderASR  # reads those variables as it is imported
 
     try:
