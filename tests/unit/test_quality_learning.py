@@ -100,7 +100,9 @@ def test_the_word_model_finds_the_wrong_words_and_counts_them():
             ),
         }
     )
-    model, held_out = WordModel.fit(turns, ["word:fit.loss"], np.array_split(np.arange(401), 5))
+    model, held_out = WordModel.fit(
+        turns, ["word:fit.loss"], ["textual.words"], np.array_split(np.arange(401), 5)
+    )
     true = np.array([1, *(chance.mean() for chance in chances[1:])])
     for described in (held_out, model.describe(turns)):
         assert np.abs(described["words.wrong_share"].to_numpy() - true).mean() < 0.03

@@ -60,7 +60,8 @@ class Estimator(Stored):
     longest_seconds: float
 
     def suits(self, turns: pl.DataFrame) -> bool:
-        if self.word_model and not {*self.word_model.cues} <= {*turns.columns}:
+        words = self.word_model
+        if words and not {*words.cues, *words.context.features} <= {*turns.columns}:
             return False
         return {*self.scaling.features} <= {*self._described(turns.clear()).columns}
 

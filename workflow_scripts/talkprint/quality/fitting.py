@@ -59,7 +59,8 @@ def fit(
     described = tag_model.describe(turns)
     cues = members(feature_set, turns.columns, by_word=True)
     if cues and feature_set not in PAPER_SETS:
-        word_model, described = WordModel.fit(described, cues, [out for _, out in folds])
+        features, held_out = members(feature_set, turns.columns), [rows for _, rows in folds]
+        word_model, described = WordModel.fit(described, cues, features, held_out)
     scaling = Scaling.fit(described, members(feature_set, described.columns))
     x = scaling.apply(described)
 

@@ -20,7 +20,7 @@ Folds = list[tuple[np.ndarray, np.ndarray]]  # the rows fitted on, and those hel
 TREES = 50  # in each fold
 SUBSAMPLES = 60
 WEAKNESS = 0.5  # the factor on a random half of the features, in each subsample
-PENALTY = 0.1  # as a share of the penalty at which the lasso keeps nothing
+PENALTY = 0.05  # as a share of the penalty at which the lasso keeps nothing
 STABLE = 0.25  # the share of subsamples that must keep a feature
 FEWEST_FEATURES = 5
 

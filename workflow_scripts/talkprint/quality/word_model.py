@@ -8,12 +8,22 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from talkprint.quality.features import WORDS
+from talkprint.quality.features import OF_SPEAKER, WORDS
 from talkprint.quality.features.by_word import WRONG
-from talkprint.quality.models import Linear, sigmoid
+from talkprint.quality.models import Linear, Scaling, sigmoid
 from talkprint.quality.stored import Stored
 
 PENALTY_C = 0.05
+# Features of the whole turn that each word also gets, beside the speaker's means.
+CONTEXT = (
+    "signal.duration",
+    "textual.words",
+    "wording.finished",
+    "wording.breaks",
+    "wording.names",
+    "fit.doubt",
+    "fit.speech_left_out",
+)
 
 
 def _flat(column: pl.Series, lengths: np.ndarray) -> np.ndarray:
@@ -24,12 +34,14 @@ def _flat(column: pl.Series, lengths: np.ndarray) -> np.ndarray:
     return values
 
 
-def _inputs(turns: pl.DataFrame, cues: list[str]) -> tuple[np.ndarray, np.ndarray]:
+def _inputs(
+    turns: pl.DataFrame, cues: list[str], context: Scaling
+) -> tuple[np.ndarray, np.ndarray]:
     """Return each word's turn, and its cues beside its neighbours' and its turn's mean."""
     lengths = turns["textual.words"].to_numpy().astype(int)
     turn = np.repeat(np.arange(len(turns)), lengths)
     first, last = np.diff(turn, prepend=-1) != 0, np.diff(turn, append=-1) != 0
-    columns: list[np.ndarray] = [first, last]
+    columns: list[np.ndarray] = [first, last, context.apply(turns)[turn]]
     for own in (_flat(turns[cue], lengths) for cue in cues):
         mean = (np.bincount(turn, own, len(turns)) / lengths.clip(1))[turn]
         before, after = np.roll(own, 1), np.roll(own, -1)
@@ -53,16 +65,20 @@ def _summed(turns: pl.DataFrame, turn: np.ndarray, log_odds: np.ndarray) -> pl.D
 
 class WordModel(Stored):
     cues: list[str]
+    context: Scaling
     log_odds: Linear
 
     @classmethod
     def fit(
-        cls, turns: pl.DataFrame, cues: list[str], held_out: list[np.ndarray]
+        cls, turns: pl.DataFrame, cues: list[str], features: list[str], held_out: list[np.ndarray]
     ) -> tuple[Self, pl.DataFrame]:
         """Also describe these turns, each by the model of the fold that left it out."""
         from sklearn.linear_model import LogisticRegression
 
-        turn, x = _inputs(turns, cues)
+        context = Scaling.fit(
+            turns, [n for n in features if n in CONTEXT or n.endswith(OF_SPEAKER)]
+        )
+        turn, x = _inputs(turns, cues, context)
         wrong = _flat(turns[WRONG], np.bincount(turn, minlength=len(turns))) > 0
         # One typical word of each kind joins every fold, so that none lacks a class.
         centre, scale = (x.mean(0), x.std(0).clip(1e-6)) if len(x) else (np.zeros(x.shape[1]), 1)
@@ -76,9 +92,9 @@ class WordModel(Stored):
             log_odds[out] = models[-1].predict(scaled[out])
         weights = np.mean([model.weights for model in models], axis=0) / scale
         bias = np.mean([model.bias for model in models]) - centre @ weights
-        fitted = cls(cues=cues, log_odds=Linear(weights=weights, bias=bias))
+        fitted = cls(cues=cues, context=context, log_odds=Linear(weights=weights, bias=bias))
         return fitted, _summed(turns, turn, log_odds)
 
     def describe(self, turns: pl.DataFrame) -> pl.DataFrame:
-        turn, x = _inputs(turns, self.cues)
+        turn, x = _inputs(turns, self.cues, self.context)
         return _summed(turns, turn, self.log_odds.predict(x))
