@@ -35,3 +35,21 @@ def test_packed_whisper_on_harper_valley(public_data, tmp_path):
     packed = rates.row(by_predicate=pl.col("system") == "whisper-base", named=True)
     assert packed["cpwer"] <= 0.22 and abs(packed["turn_wer"] - packed["cpwer"]) <= 0.03
     assert rates["cpwer"].count() == 3
+
+
+def test_quality_estimation_on_speechocean762(public_data, tmp_path):
+    """This takes about three CPU hours."""
+    corpus = f"corpus={{path: '{public_data('speechocean762')}'}}"
+    config = ROOT / "config/speechocean762.yaml"
+    shell([TALKPRINT, "run", "--configfile", config, "--config", corpus], tmp_path)
+    tables = tmp_path / "results/speechocean762/tables"
+    table = pl.read_csv(tables / "quality.csv")
+    stacking = table.filter(system="whisper-base", condition="homogeneous", method="stacking")
+    least = {"black-box": (0.72, 0.68), "agreement": (0.79, 0.83), "everything": (0.84, 0.86)}
+    for features, floors in least.items():
+        found = stacking.filter(features=features).sort("tau")["balanced_accuracy"]
+        assert (found >= pl.Series(floors)).all()
+    means = dict(table.group_by("method").agg(pl.mean("balanced_accuracy")).rows())
+    assert means["stacking"] >= means["cv-best"]
+    estimates = pl.read_csv(tables / "estimated_wer.csv")
+    assert (estimates["estimated_wer"] - estimates["true_wer"]).abs().max() < 0.03

@@ -83,14 +83,17 @@ def transcribe_calls(
     calls = [call.to_dicts() for call in turns.partition_by("call")]
     contents = list(map(transcriber.content, calls))
     found = {n: kept for n, content in enumerate(contents) if (kept := store.find(content))}
+    # Any object with settings, content and transcribe will do.
+    finish = getattr(transcriber, "finish", lambda turns: None)
+    transcribe_all = getattr(type(transcriber), "transcribe_all", Transcriber.transcribe_all)
     for number in found:
-        transcriber.finish(calls[number])
+        finish(calls[number])
     if missing := [number for number in range(len(calls)) if number not in found]:
-        made = transcriber.transcribe_all([calls[number] for number in missing])
+        made = transcribe_all(transcriber, [calls[number] for number in missing])
         for place, transcript in progress(made, label, "calls", len(missing)):
             number = missing[place]
             found[number] = store.put(contents[number], transcript)
-            transcriber.finish(calls[number])
+            finish(calls[number])
     print(f"{label}: {store.misses} calls decoded, {store.hits} from the cache", flush=True)
     recognised, speeds = [pl.DataFrame(schema=TURNS)], []
     for number, rows in enumerate(calls):

@@ -1,6 +1,7 @@
 """A fitted estimator, and the files in which a study keeps its estimators."""
 
 import json
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self
@@ -74,18 +75,18 @@ class Estimator(Stored):
 
     def judge(self, turns: pl.DataFrame) -> Verdicts:
         firsts = range(0, len(turns) or 1, TURNS_AT_ONCE)
-        parts = [turns.slice(first, TURNS_AT_ONCE) for first in firsts]
-        inputs = [self.scaling.apply(self._described(part)) for part in parts]
+        committees = [self.regressors, *(judge.classifiers for judge in self.judges)]
+        parts: list[dict[str, list[np.ndarray]]] = [defaultdict(list) for _ in committees]
+        for first in firsts:
+            x = self.scaling.apply(self._described(turns.slice(first, TURNS_AT_ONCE)))
+            for methods, found in zip(committees, parts, strict=True):
+                for name, committee in methods.items():
+                    found[name].append(committee.predict(x))
+        rates, *classified = ({n: np.concatenate(p) for n, p in found.items()} for found in parts)
 
-        def run(committees: dict[str, Committee]) -> dict[str, np.ndarray]:
-            return {
-                name: np.concatenate([committee.predict(x) for x in inputs])
-                for name, committee in committees.items()
-            }
-
-        rates, scores, chances = run(self.regressors), {}, {}
-        for judge in self.judges:
-            base = base_scores(judge.tau, rates, run(judge.classifiers))
+        scores, chances = {}, {}
+        for judge, own in zip(self.judges, classified, strict=True):
+            base = base_scores(judge.tau, rates, own)
             stacked = judge.stacker.predict(np.column_stack(list(base.values())))
             scores[judge.tau] = base | {"stacking": stacked}
             chances[judge.tau] = sigmoid(judge.calibration.predict(stacked[:, None]))
