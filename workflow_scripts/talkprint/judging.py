@@ -137,7 +137,7 @@ def _describe(turns: pl.DataFrame, index: Index) -> pl.DataFrame:
             transcript=said,
             aligner=_fetched(index.aligner).model_dump_json(),
             language_model=_fetched(index.language_model).model_dump_json(),
-            cache=scratch,
+            cache=Path(scratch, "cache"),
             out=features,
         )
         tagging.result()

@@ -98,6 +98,6 @@ def transcribe_calls(
     recognised, speeds = [pl.DataFrame(schema=TURNS)], []
     for number, rows in enumerate(calls):
         heard = [row | result for row, result in zip(rows, found[number].turns, strict=True)]
-        recognised.append(pl.DataFrame(heard, schema=TURNS))
+        recognised.append(pl.DataFrame(heard, schema=TURNS, strict=False))  # 1 may stand for 1.0
         speeds.append(found[number].speed)
     return pl.concat(recognised), speeds
