@@ -59,7 +59,11 @@ class Server(ThreadingHTTPServer):
         several = job.get("multichannel")
         words = [
             {"text": text, "start": round(1000 * start), "end": round(1000 * end)}
-            | {"confidence": 1 if text == "green" else 0.9, "channel": str(number) if several else None, "speaker": "A"}
+            | {
+                "confidence": 1 if text == "green" else 0.9,
+                "channel": str(number) if several else None,
+                "speaker": "A",
+            }
             for number, channel in enumerate(samples.T if several else [samples.mean(1)], start=1)
             for text, start, end in hear(channel, rate)
         ]

@@ -15,7 +15,7 @@ from talkprint.quality import learners
 from talkprint.quality.estimator import SystemEstimators
 from talkprint.quality.evaluation import BASE_METHODS, METHODS, evaluate
 from talkprint.quality.fitting import fit
-from talkprint.quality.totals import pooled_wer
+from talkprint.quality.totals import pooled_wer, with_loops
 from talkprint.quality.word_model import WordModel
 from talkprint.stats import Resampling
 
@@ -148,6 +148,15 @@ def test_the_estimated_wer_follows_the_true_one(estimator, harder):
     assert found["estimated_wer"] == pytest.approx(true, abs=0.04)  # which runs from 0.14 to 0.36
     if not harder:  # the interval is for speech like that trained on
         assert found["estimated_wer_low"] < true < found["estimated_wer_high"] < true + 0.03
+
+
+def test_a_loop_is_the_worst_turn_and_its_words_count_as_errors(estimator):
+    easy = synthetic(2, 2).with_columns(pl.lit(-2.0).alias("fit.loss"), heard_words=10)
+    turns = easy.with_columns(pl.Series("textual.words", [10, 200]))
+    expected = estimator.judge(turns).expected_wer
+    sound, loop = with_loops(estimator.totals, turns, expected)
+    assert sound < 0.2 and loop == 1
+    assert pooled_wer(estimator.totals, turns, expected)["estimated_wer"] > 5
 
 
 def test_a_saved_estimator_gives_the_same_answers(estimator, tmp_path):

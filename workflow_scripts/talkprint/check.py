@@ -151,7 +151,7 @@ def _from_the_turns(plan: Plan) -> Iterator[tuple[str, str]]:
         return
     corpus = load(settings.corpus, settings.splits, settings.seed, plan.is_benchmark)
     if corpus.repairs:
-        yield "Repairs", f"{len(corpus.repairs):,} lines or files; a run lists them in repairs.csv"
+        yield "Repairs", f"{len(corpus.repairs):,}, which a run lists in repairs.csv"
     if plan.runs("attribution"):
         yield from _trials(plan, corpus)
     for name, (calls, hours) in uploads(plan, corpus).items() if plan.services else ():
@@ -199,14 +199,14 @@ def _forecast(plan: Plan, request: Request) -> Iterator[str]:
         ("Corpus", f"{len(plan.calls):,} calls" + " (synthetic)" * plan.is_demo),
         (
             "Audio",
-            f"{hours:.2f} hours of speech, at most, for each of {len(plan.listeners)} recognisers",
+            f"{hours:.2f} hours of speech, at most, for each system that decodes",
         ),
         ("Systems", ", ".join(plan.systems) or "none"),
         ("Device", plan.device),
         ("Experiments", ", ".join(plan.experiments) or "none"),
         *(("Left out", f"{name}, as {why}") for name, why in plan.obstacles.items()),
         *_from_the_turns(plan),
-        *[("Pilot", f"only {limit or 0:,} calls are transcribed, and only their trials used")]
+        *[("Pilot", f"the figures above are the whole study's; this run takes {limit} calls")]
         * bool(limit),
         ("Jobs", _jobs(request)),
         ("Downloads", ", ".join(downloads) or "none"),

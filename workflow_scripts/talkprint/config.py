@@ -109,7 +109,13 @@ class BySplit(Section):
     @model_validator(mode="before")
     @classmethod
     def _one_for_all(cls, value: Any) -> Any:
-        return dict.fromkeys(SPLITS, value) if isinstance(value, int | str) else value
+        if isinstance(value, list) and len(value) == len(SPLITS):
+            value = dict(zip(SPLITS, value, strict=True))
+        caps = value if isinstance(value, dict) else dict.fromkeys(SPLITS, value)
+        for cap in caps.values():
+            if cap not in ("all", None) and not (str(cap).isdecimal() and int(cap) > 0):
+                raise ValueError(f'got {cap}. Give a whole number from 1, or "all".')
+        return caps
 
     def of(self, split: str) -> float:
         cap = getattr(self, split)
@@ -133,6 +139,13 @@ class TrialSettings(Section):
     min_turns: int = Field(6, ge=1)
     max_negatives: int = Field(100_000, ge=1)
     caps: BenchmarkSettings = BenchmarkSettings()
+
+    @field_validator("caps")
+    @classmethod
+    def _caps_are_the_benchmarks(cls, caps: BenchmarkSettings, info: ValidationInfo) -> Any:
+        if caps != BenchmarkSettings() and info.data.get("protocol") == "all-pairs":
+            raise ValueError("only one protocol has caps. Add protocol: benchmark, or remove them.")
+        return caps
 
     @model_validator(mode="before")
     @classmethod
@@ -169,7 +182,10 @@ class QualitySettings(Section):
     @field_validator("tau", mode="before")
     @classmethod
     def _one_number_is_a_list(cls, tau: Any) -> Any:
-        return tau if isinstance(tau, list) else [tau]
+        values = tau if isinstance(tau, list) else [tau]
+        if large := [value for value in values if isinstance(value, int | float) and value >= 1]:
+            raise ValueError(f"got {large[0]}. Give a WER as a fraction below 1, such as 0.4.")
+        return values
 
     @field_validator("tau")
     @classmethod

@@ -106,7 +106,7 @@ def _choose_tau(estimator: Estimator, asked: float | None) -> float | None:
     if asked is not None and asked not in learnt:
         raise UserError(
             f"--tau {asked:g}: the study has labels for {', '.join(map(str, learnt)) or 'no τ'}. "
-            "Add it to quality.tau and run the study again; it needs enough good and bad turns."
+            "Give one of those, or add this fraction to quality.tau and run the study again."
         )
     return next(iter(learnt), None) if asked is None else asked
 

@@ -167,13 +167,17 @@ class Plan:
             for name in settings.experiments or []
             if name in self.obstacles
         ]
-        if not any(call.decodable for call in self.calls):
-            problems += [
-                f"config, systems.{name}: the corpus has no audio to decode (a side needs a file "
-                "and its turns' times; in a table, the columns audio, start and end). Add them, "
-                "or remove this system."
-                for name in self.listeners
-            ]
+        if self.listeners and not any(call.decodable for call in self.calls):
+            needed = (
+                "the packages LDC2004S13 and LDC2005S13, and the LDC encoding"
+                if settings.corpus.format == "fisher"
+                else "a file and its turns' times; in a table, the columns audio, start and end"
+            )
+            problems.append(
+                f"config, {', '.join(f'systems.{name}' for name in self.listeners)}: "
+                f"the corpus has no audio to decode (that takes {needed}). "
+                "Add them, or remove each such system."
+            )
         if REFERENCE not in self.transcripts:
             problems += [
                 f"config, systems.{name}: the corpus has no reference to corrupt. Remove it."
@@ -190,7 +194,10 @@ class Plan:
             problems.append(
                 f'config, tagger_model: "{settings.tagger_model}" is no folder. Correct the path.'
             )
-        problems += filter(None, (source.problem() for source in self.sources.values()))
+        named_apart = [self.quality.aligner, self.quality.language_model] * self.runs("quality")
+        problems += filter(
+            None, (s.problem() for s in self.sources.values() if s not in named_apart)
+        )
         if self.runs("quality"):
             problems += self.quality.problems()
         problems += [

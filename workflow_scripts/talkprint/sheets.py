@@ -86,7 +86,7 @@ def _find_header(
     if missing := [name for name in required if name not in best[2]]:
         raise UserError(
             f"{path}, line {best[0] + 1}: the header has no column named {', '.join(missing)}. "
-            f"Save the table as CSV or TSV with the columns {', '.join(required)}."
+            f"Save the table as CSV or TSV, with a header that names {', '.join(required)}."
         )
     return best
 

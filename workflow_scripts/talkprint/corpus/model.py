@@ -92,9 +92,7 @@ class Corpus:
             "have no known speaker, so they are in no trial": sides["speaker"].is_null(),
             "have no topic, which hard trials need": sides["topic"].is_null(),
         }
-        repaired = (
-            f"{len(self.repairs):,} lines or files were repaired or left out: see repairs.csv."
-        )
+        repaired = f"Lines or files repaired or left out: {len(self.repairs):,}. See repairs.csv."
         return [repaired] * bool(self.repairs) + [
             f"{lacking.sum():,} of {len(sides):,} call sides {consequence}."
             for consequence, lacking in lacks.items()

@@ -16,6 +16,7 @@ from talkprint.quality.estimator import Estimator, Judge
 from talkprint.quality.features import COMPARED_SETS, DECODER, FeatureSet, group_of
 from talkprint.quality.fitting import fit, too_few
 from talkprint.quality.learners import CLASSIFIERS, REGRESSORS
+from talkprint.quality.totals import with_loops
 from talkprint.stats import Estimate, Resampling, mean_of, ratio
 
 Row = dict[str, Any]
@@ -83,7 +84,7 @@ def evaluate(
         if estimators:
             outcome.estimators[feature_set] = estimators[0]
             outcome.selected += [{"features": feature_set} | row for row in _selected(estimators)]
-            expected = np.mean([verdict.expected_wer for verdict in verdicts], axis=0)
+            expected = with_loops(estimators[0].totals, test, verdicts[0].expected_wer)
             outcome.curve += _curve(feature_set, test, expected, resampling)
     if outcome.estimators:
         outcome.curve += _curve("oracle", test, test["errors"].to_numpy(), resampling)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from talkprint.config import Settings, SimulatedSystem, TransformersSystem
+from talkprint.config import QualitySettings, Settings, SimulatedSystem, TransformersSystem
 from talkprint.errors import UserError
 from talkprint.hub import ModelSource
 from talkprint.quality.estimator import Index, estimator_file, examples_file
@@ -64,8 +64,18 @@ class QualityPlan:
         return Source.of(self._results, following)
 
     def problems(self) -> list[str]:
-        if not (index := self._other_study):
-            return []
+        sources = {"aligner": self.aligner, "language_model": self.language_model}
+        if unknown := [key for key, source in sources.items() if source.problem()]:
+            return [
+                f'config, quality.{key}: "{sources[key].id}" is neither a folder nor a Hugging '
+                f"Face id. Correct it, or give one such as {getattr(QualitySettings(), key)}."
+                for key in unknown
+            ]
+        try:
+            if not (index := self._other_study):
+                return []
+        except UserError as error:
+            return list(error.problems)
         pairs = {
             "aligner": (self.aligner, index.aligner),
             "language_model": (self.language_model, index.language_model),

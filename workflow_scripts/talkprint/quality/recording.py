@@ -23,6 +23,8 @@ LABELLED = re.compile(r"([^\s:]+(?: [^\s:]+)?):(?:\s+(.*))?")
 
 def read_recording(recording: Path, transcript: Path) -> pl.DataFrame:
     """Return the turns, each with its speaker, audio file and channel."""
+    if recording.suffix.lower() in (*TABLES, ".txt"):
+        raise UserError(f"{recording} is no recording. Give the audio first, then the transcript.")
     seconds = audio.describe(recording)[1]
     if not transcript.is_file() or transcript.suffix.lower() in UNREAD:
         raise UserError(

@@ -3,6 +3,7 @@
 import polars as pl
 
 from talkprint.quality.estimator import Estimator, Verdicts
+from talkprint.quality.totals import with_loops
 
 TOO_LONG = "more than twice as long as any turn trained on"
 
@@ -14,7 +15,8 @@ def worst_first(
     chance = verdicts.chance_good[tau] if tau is not None else [None] * len(turns)
     start, seconds = pl.col("start").fill_null(0), pl.col("signal.duration").cast(float).round(3)
     table = turns.with_columns(
-        expected_wer=pl.Series(verdicts.expected_wer), p_good=pl.Series(chance, dtype=pl.Float64)
+        expected_wer=pl.Series(with_loops(estimator.totals, turns, verdicts.expected_wer)),
+        p_good=pl.Series(chance, dtype=pl.Float64),
     ).select(
         "call",
         "side",

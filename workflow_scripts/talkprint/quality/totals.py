@@ -47,6 +47,12 @@ def fit_totals(turns: pl.DataFrame, expected_wer: np.ndarray, seed: int) -> Tota
     return Totals(words=word_model, errors=error_model, spread=spread, speakers=len(sums[0]))
 
 
+def with_loops(totals: Totals, turns: pl.DataFrame, expected_wer: np.ndarray) -> np.ndarray:
+    """Add the words beyond belief to each turn's rate: a loop is fluent, and its decoder sure."""
+    cues, excess = _length_cues(turns)
+    return np.minimum(1, expected_wer + excess / np.maximum(totals.words.predict(cues), 1))
+
+
 def pooled_wer(totals: Totals, turns: pl.DataFrame, expected_wer: np.ndarray) -> dict[str, Any]:
     """The interval adds the error of calibration to that from which speakers these happen to be."""
     cues, excess = _length_cues(turns)

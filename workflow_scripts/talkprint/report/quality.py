@@ -82,7 +82,7 @@ def estimates(results: Results) -> Section:
                 "review-curve",
                 "The share of the test speakers' word errors that a reviewer meets, reading the "
                 "turns with the highest expected WER first. The band is the 95% interval for "
-                "everything.",
+                "the feature set “everything”.",
                 quality_figures.review_curves(results, names),
             )
             if results.rows("review_curve")
@@ -112,9 +112,10 @@ def methods(results: Results) -> Section:
     names = _recognisers(results)
     return Section(
         "Good or bad",
-        "A turn is good if its WER is at most τ. Black-box features need only audio and text; all "
-        "adds the decoder's confidences. Agreement adds to black-box the wording, the fit to the "
-        "audio and the other recognisers' output; everything is both. A homogeneous estimator "
+        "A turn is good if its WER is at most τ. The “black-box” features need only audio and "
+        "text, and “all” adds the decoder's confidences. “Agreement” adds instead the wording, the "
+        "fit to the audio and the other recognisers' output. “Everything” is both. "
+        "A homogeneous estimator "
         "learns from the same system, and a heterogeneous one from another system or study.",
         [
             Picture(
@@ -179,8 +180,8 @@ def _selected(results: Results, names: dict[str, str]) -> Table:
         for n, found in enumerate(filter(None, (line(system, group) for group in GROUPS)))
     ]
     return Table(
-        "The features that stability selection kept out of everything, in most draws, for the WER "
-        "or for some τ.",
+        "The features of the set “everything” that stability selection kept in most draws, for the "
+        "WER or for some τ.",
         "quality_features",
         ["System", "Group", "Features", "Kept"],
         rows,
