@@ -3,10 +3,11 @@
 import numpy as np
 
 from talkprint.quality.alignment import align
-from talkprint.quality.sound import Alphabet, Sound
+from talkprint.quality.sound import STEP_SECONDS, Alphabet, Sound
 from talkprint.text.normalize import words
 
 MARGIN_SECONDS = 0.4
+REACH_SECONDS = 0.3  # the aligner may put a word that it mishears this much too early
 
 
 def locate(texts: list[str], sound: Sound, alphabet: Alphabet) -> list[tuple[float, float]]:
@@ -14,13 +15,22 @@ def locate(texts: list[str], sound: Sound, alphabet: Alphabet) -> list[tuple[flo
     spoken = [words(text) for text in texts]
     everything = [word for turn in spoken for word in turn]
     spans = align(everything, sound.emissions, alphabet, sound.duration).spans
-    halfway = [0, *(spans[:-1, 1] + spans[1:, 0]) / 2, sound.duration]
+    gaps = zip(spans[:-1, 1], spans[1:, 0], strict=True)
+    pauses = [0, *(_pause(sound, start, end) for start, end in gaps), sound.duration]
     times, first = [], 0
     for after in np.cumsum([len(turn) for turn in spoken]):
-        start = end = halfway[first]
+        start = end = pauses[first]
         if after > first:
             start = max(start, spans[first, 0] - MARGIN_SECONDS)
-            end = min(halfway[after], spans[after - 1, 1] + MARGIN_SECONDS)
+            end = max(start, min(pauses[after], spans[after - 1, 1] + MARGIN_SECONDS))
         times.append((round(float(start), 2), round(float(end), 2)))
         first = after
     return times
+
+
+def _pause(sound: Sound, start: float, end: float) -> float:
+    """Return the middle of the quietest frames between two words."""
+    first = min(round(start / STEP_SECONDS), len(sound.energy) - 1)
+    energy = sound.energy[first : round((end + REACH_SECONDS) / STEP_SECONDS)]
+    quiet = np.flatnonzero(energy <= energy.min() + 1)
+    return (first + float(np.median(quiet)) + 0.5) * STEP_SECONDS
