@@ -121,6 +121,12 @@ def test_the_test_turns_do_not_reach_the_fit():
     assert first["everything"].model_dump_json() == second["everything"].model_dump_json()
 
 
+def test_an_estimator_needs_nothing_that_comes_from_the_reference(estimator):
+    test = synthetic(50, 2)
+    blind = estimator.judge(test.drop("errors", "words", "wer"))
+    assert (blind.expected_wer == estimator.judge(test).expected_wer).all()
+
+
 def test_a_class_with_too_few_examples_is_named_and_gets_no_figure():
     train = synthetic(60, 1).with_columns(
         wer=pl.when(pl.int_range(60) < 3).then(0.0).otherwise(0.5)

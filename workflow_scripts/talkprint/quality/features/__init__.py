@@ -18,8 +18,10 @@ PAPER_SETS = ("black-box", "all")
 COMPARED_SETS: tuple[FeatureSet, ...] = get_args(FeatureSet)[:-1]
 
 
-def group_of(feature: str) -> str:
-    return feature.removeprefix(BY_WORD).partition(".")[0]
+def group_of(column: str) -> str | None:
+    """A column with no dot, such as the reference's count of `words`, is no feature."""
+    group, dot, _ = column.removeprefix(BY_WORD).partition(".")
+    return group if dot else None
 
 
 def members(feature_set: FeatureSet, columns: Iterable[str], by_word: bool = False) -> list[str]:
