@@ -13,6 +13,7 @@ def run_in(tmp_path_factory):
     def run(name, *arguments, folder=ROOT, path=()):
         variables = {
             "PYTHONPATH": os.pathsep.join(map(str, [ROOT / "workflow_scripts", *path])),
+            "OMP_NUM_THREADS": "1",  # on a busy machine, two are many times slower
             "TALKPRINT_HOME": str(home()),
         }
         return shell(

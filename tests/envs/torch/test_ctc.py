@@ -23,7 +23,7 @@ def wav2vec2():
 
 
 def test_the_text_is_that_of_the_librarys_own_decoder(wav2vec2):
-    expected = wav2vec2._tokenizer.decode(wav2vec2.logits(CLIPS[1:])[0].argmax(-1))
+    expected = wav2vec2.tokenizer.decode(wav2vec2.logits(CLIPS[1:])[0].argmax(-1))
     assert [word.text for word in wav2vec2.decode(CLIPS[1:])[0]] == expected.split() != []
 
 

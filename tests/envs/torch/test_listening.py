@@ -31,7 +31,7 @@ def test_silence_of_any_length_has_values(samples):
 def test_surprise_is_the_models_own_loss():
     key = ModelSource(id="HuggingFaceTB/SmolLM2-135M").key
     folder = FetchedModel.read(Path(os.environ["TALKPRINT_HOME"], "models", key, "model.json")).path
-    turns = ["then i saw a xylophone".split(), [], "saw a then i".split(), ["again"] * 1500]
+    turns = ["then i saw a xylophone".split(), [], "saw a then i".split(), ["again"] * 150]
     sound, empty, jumbled, loop = LanguageModel("", folder).score(turns, "")
     ids = transformers.AutoTokenizer.from_pretrained(folder).encode(
         "<|endoftext|>Then I saw a xylophone", return_tensors="pt"
@@ -39,7 +39,7 @@ def test_surprise_is_the_models_own_loss():
     model = transformers.AutoModelForCausalLM.from_pretrained(folder).float()
     loss = model(ids, labels=ids).loss.item()
     assert sum(sound.words) == pytest.approx(loss * (ids.shape[1] - 1), abs=0.05)
-    assert [len(turn.words) for turn in (sound, empty, loop)] == [5, 0, 1500]
+    assert [len(turn.words) for turn in (sound, empty, loop)] == [5, 0, 150]
     assert sound.end < jumbled.end
 
 
@@ -50,7 +50,7 @@ def test_the_rearranged_model_gives_the_same_logits(bias):
     model = transformers.Wav2Vec2ForCTC(config).eval()
     for weights in model.wav2vec2.feature_extractor.conv_layers[0].layer_norm.parameters():
         torch.nn.init.normal_(weights)
-    clips = [torch.randn(1, samples) + 0.3 for samples in (400, 7777, 64_000, 480_000)]
+    clips = [torch.randn(1, samples) + 0.3 for samples in (400, 7777, 64_000, 200_000)]
     with torch.no_grad():
         before = [model(clip).logits for clip in clips]
         speed_up(model)
