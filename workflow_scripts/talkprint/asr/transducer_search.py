@@ -63,7 +63,12 @@ def fast_beam(
     for frame in model.joiner.encoder_proj(frames):
         _, contexts = streams.get_contexts()
         streams.advance(_join(model, frame, _predict(model, contexts.long())))
+    # Some versions of k2 spend the last frame on ending the path, so it is a sure blank.
+    blank = torch.full((len(streams.get_contexts()[1]), size), -100.0, device=frames.device)
+    blank[:, 0] = 0
+    streams.advance(blank)
     streams.terminate_and_flush_to_streams()
-    path = k2.shortest_path(streams.format_output([len(frames)]), use_double_scores=True)
+    lattice = streams.format_output([len(frames) + 1], allow_partial=True)
+    path = k2.shortest_path(lattice, use_double_scores=True)
     arcs = zip(path.labels.tolist(), path.scores.tolist())  # noqa: B905 (one for each frame)
     return [Emission(token, n, score) for n, (token, score) in enumerate(arcs) if token > 0]
