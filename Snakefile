@@ -17,6 +17,8 @@ plan = startup.start(workflow, config)
 include: "rules/common.smk"
 include: "rules/fetch.smk"
 include: "rules/corpus.smk"
+include: "rules/segments.smk"
+include: "rules/trials.smk"
 include: "rules/transcribe.smk"
 include: "rules/outside.smk"
 include: "rules/wer.smk"
@@ -34,11 +36,13 @@ rule all:
         rules.report.output.page,
         expand(rules.publish.output.csv, table=PARTS),
         ESTIMATORS,
+        EXPORTS,
 
 
 rule transcripts:
     input:
         expand(TRANSCRIPT, system=plan.transcripts),
+        EXPORTS,
 
 
 startup.confine_job(workflow)

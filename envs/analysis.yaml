@@ -5,6 +5,7 @@ dependencies:
   - python=3.11.17
   - pip=26.2.1
   - pip:
+      - av==18.1.1
       - charset-normalizer==3.5.3
       - desphere[fast]==0.1.1
       - huggingface-hub==2.8.0
@@ -13,9 +14,14 @@ dependencies:
       - meeteval==0.4.3
       - numpy==2.4.6
       - polars==2.2.0
+      - praatio==6.2.2
       - pydantic==2.14.4
+      - python-calamine==0.11.0
       - rapidfuzz==4.0.1
       - scikit-learn==1.9.1
       - scipy==1.17.1
       - soundfile==0.14.0
       - soxr==1.2.0
+      - srt==3.5.3
+      - webvtt-py==0.6.0
+      - whisper-normalizer==0.1.15

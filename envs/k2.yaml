@@ -6,6 +6,7 @@ dependencies:
   - pip=26.2.1
   - pip:
       - --find-links https://k2-fsa.github.io/k2/cuda.html
+      - av==18.1.1
       - desphere[fast]==0.1.1
       - k2==1.24.4.dev20251118+cuda12.8.torch2.9.1
       - kaldi-native-fbank==1.23.0

@@ -5,6 +5,7 @@ dependencies:
   - python=3.11.17
   - pip=26.2.1
   - pip:
+      - av==18.1.1
       - desphere[fast]==0.1.1
       - numpy==2.4.6
       - polars==2.2.0

@@ -1,4 +1,4 @@
-# Models that run through torch, and the signal libraries that listen beside the aligner.
+# Models that run through torch, Silero VAD, and the signal libraries that listen beside the aligner.
 # CTranslate2 is here only to convert Whisper, on the CPU.
 channels:
   - conda-forge
@@ -6,15 +6,18 @@ dependencies:
   - python=3.11.17
   - pip=26.2.1
   - pip:
+      - av==18.1.1
       - ctranslate2==4.9.4
       - desphere[fast]==0.1.1
       - kaldi-native-fbank==1.23.0
       - numpy==2.4.6
+      - onnxruntime==1.32.0
       - polars==2.2.0
       - praat-parselmouth==0.4.7
       - pydantic==2.14.4
       - rapidfuzz==4.0.1
       - sentence-transformers==6.3.0
+      - silero-vad==6.3
       - soundfile==0.14.0
       - soxr==1.2.0
       - stanza==1.15.1

@@ -5,6 +5,7 @@ dependencies:
   - python=3.11.17
   - pip=26.2.1
   - pip:
+      - av==18.1.1
       - ctranslate2==4.9.4
       - desphere[fast]==0.1.1
       - faster-whisper==1.2.1

@@ -3,7 +3,6 @@
 import sys
 
 from talkprint.asr import assemblyai, command
-from talkprint.files import files_under
 
 # These jobs use talkprint's own Python, so that no conda environment hides the user's.
 OWN_STEP = shlex.join([sys.executable, "-I", str(PACKAGE / "launch.py")])
@@ -15,8 +14,8 @@ localrules:
 
 rule run_command:
     input:
-        calls=CALLS,
-        turns=TURNS,
+        calls=TRACKS,
+        turns=SEGMENTS,
         scope=SCOPE,
     output:
         shard=SHARD,
@@ -47,8 +46,8 @@ rule run_command:
 
 rule upload:
     input:
-        calls=CALLS,
-        turns=TURNS,
+        calls=TRACKS,
+        turns=SEGMENTS,
         scope=SCOPE,
     output:
         shard=SHARD,
@@ -73,8 +72,10 @@ rule upload:
 
 
 def files_version(wildcards):
-    path = plan.imported[wildcards.system].path
-    return fingerprint(files_under(path) if path.is_dir() else [path])
+    from talkprint.transcripts.calls import transcript_files  # its parsers slow every job
+
+    system = plan.imported[wildcards.system]
+    return fingerprint(transcript_files(system.path, system.pattern))
 
 
 rule import_transcripts:
@@ -83,7 +84,8 @@ rule import_transcripts:
         turns=TURNS,
         scope=SCOPE,
     output:
-        shards=expand(SHARD, shard=plan.shards, allow_missing=True),
+        transcript=TRANSCRIPT,
+        counts=DATA + "/parts/imported/{system}.parquet",
     log:
         LOGS + "/import_transcripts/{system}.log",
     wildcard_constraints:
@@ -94,11 +96,15 @@ rule import_transcripts:
         mem_mb=scaled(2000, 100),
     params:
         system=json_by("system", plan.imported),
-        size=settings.calls_per_job,
-        shards=len(plan.shards),
+        exclude=as_json(settings.corpus.exclude),
         files=files_version,
         code=code_of("import_transcripts"),
     shell:
         "{STEP} import_transcripts --calls {input.calls:q} --turns {input.turns:q}"
-        " --scope {input.scope:q} --system {params.system:q} --size {params.size}"
-        " --shards {params.shards} --folder {DATA}/shards/{wildcards.system} 2> {log:q}"
+        " --scope {input.scope:q} --name {wildcards.system} --system {params.system:q}"
+        " --exclude {params.exclude:q} --transcript {output.transcript:q}"
+        " --counts {output.counts:q} 2> {log:q}"
+
+
+if plan.imported:
+    PARTS["imported"] += expand(rules.import_transcripts.output.counts, system=plan.imported)

@@ -5,8 +5,16 @@ QUALITY = DATA + "/quality"
 FITTING = as_json(settings.quality.model_dump(exclude={"aligner", "language_model", "train_study"}))
 
 
+RECUT = QUALITY + "/recut/{system}.parquet"
+
+
+def by_segment(system):
+    """Return the system's text for each segment that the aligner listened to."""
+    return (RECUT if system in plan.imported else TRANSCRIPT).format(system=system)
+
+
 def other_transcripts(wildcards):
-    return expand(TRANSCRIPT, system=[s for s in quality.systems if s != wildcards.system])
+    return [by_segment(system) for system in quality.systems if system != wildcards.system]
 
 
 def fitting_minutes(wildcards, attempt):
@@ -17,8 +25,8 @@ def fitting_minutes(wildcards, attempt):
 
 rule listen:
     input:
-        calls=CALLS,
-        turns=TURNS,
+        calls=TRACKS,
+        turns=SEGMENTS,
         scope=SCOPE,
         aligner=record_of(quality.aligner),
     output:
@@ -45,9 +53,30 @@ rule listen:
         " --out {output.sounds:q} 2> {log:q}"
 
 
+rule recut:
+    input:
+        transcript=TRANSCRIPT,
+        sounds=expand(SOUNDS, shard=plan.shards),
+        turns=SEGMENTS,
+    output:
+        recut=RECUT,
+    log:
+        LOGS + "/recut/{system}.log",
+    conda:
+        environment("analysis")
+    resources:
+        mem_mb=scaled(2000, 1),
+    params:
+        shards=len(plan.shards),
+        code=code_of("recut"),
+    shell:
+        "{STEP} recut --transcript {input.transcript:q} --folder {QUALITY}/sounds"
+        " --shards {params.shards} --turns {input.turns:q} --out {output.recut:q} 2> {log:q}"
+
+
 rule describe:
     input:
-        transcript=SHARD,
+        transcript=lambda wildcards: RECUT if wildcards.system in plan.imported else SHARD,
         sounds=SOUNDS,
         language_model=record_of(quality.language_model),
     output:
@@ -71,7 +100,7 @@ rule describe:
 
 rule tag_words:
     input:
-        transcript=TRANSCRIPT,
+        transcript=lambda wildcards: by_segment(wildcards.system),
     output:
         tags=QUALITY + "/tags/{system}.parquet",
     log:
@@ -90,8 +119,9 @@ rule join_examples:
     input:
         features=expand(rules.describe.output.features, shard=plan.shards, allow_missing=True),
         tags=rules.tag_words.output.tags,
-        transcript=TRANSCRIPT,
+        transcript=lambda wildcards: by_segment(wildcards.system),
         others=other_transcripts,
+        segments=if_segmented(TRACKS),
         reference=TURNS,
         calls=CALLS,
     output:
@@ -111,7 +141,7 @@ rule join_examples:
         "{STEP} join_examples --folder {QUALITY}/features/{wildcards.system}"
         " --shards {params.shards} --tags {input.tags:q} --transcript {input.transcript:q}"
         " --others {input.others:q} --reference {input.reference:q} --calls {input.calls:q}"
-        " --system {wildcards.system} --is-aligner {params.is_aligner}"
+        " --segments {input.segments:q} --system {wildcards.system} --is-aligner {params.is_aligner}"
         " --out {output.examples:q} --cost {output.cost:q} 2> {log:q}"
 
 

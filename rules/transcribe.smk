@@ -30,7 +30,7 @@ def decoding_minutes(wildcards, attempt):
 
 
 def audio_version(wildcards):
-    return plan.audio_version(wildcards.shard)
+    return plan.audio_version(wildcards.shard, wildcards.get("system"))
 
 
 rule convert_whisper:
@@ -50,8 +50,8 @@ rule convert_whisper:
 
 rule transcribe:
     input:
-        calls=CALLS,
-        turns=TURNS,
+        calls=TRACKS,
+        turns=SEGMENTS,
         scope=SCOPE,
         model=recogniser_model,
         heard=aligner_pass,
@@ -123,13 +123,16 @@ rule gather:
     input:
         shards=expand(SHARD, shard=plan.shards, allow_missing=True),
         pilot=SCOPE if settings.limit_calls else [],
+        reference=lambda wildcards: (
+            if_segmented(TURNS) if wildcards.system in plan.listeners else []
+        ),
     output:
         transcript=TRANSCRIPT,
         speed=DATA + "/parts/speed/{system}.parquet",
     log:
         LOGS + "/gather/{system}.log",
     wildcard_constraints:
-        system=one_of(plan.systems),
+        system=one_of(plan.listeners + plan.simulated),
     conda:
         environment("analysis")
     params:
@@ -139,6 +142,7 @@ rule gather:
     shell:
         "{STEP} gather --folder {DATA}/shards/{wildcards.system} --shards {params.shards}"
         " --system {wildcards.system} --transcript {output.transcript:q}"
+        " --reference {input.reference:q}"
         " --pilot {input.pilot:q} --splits {params.splits:q} --speed {output.speed:q} 2> {log:q}"
 
 
@@ -158,6 +162,30 @@ rule pick_example:
         " 2> {log:q}"
 
 
+rule export:
+    input:
+        transcript=TRANSCRIPT,
+        scope=SCOPE,
+        reference=TURNS if REFERENCE in plan.transcripts else [],
+    output:
+        as_scored=multiext(RESULTS + "/exports/{system}", ".stm", ".seglst.json"),
+        as_written=multiext(RESULTS + "/exports/as-written/{system}", ".stm", ".seglst.json"),
+    log:
+        LOGS + "/export/{system}.log",
+    conda:
+        environment("analysis")
+    resources:
+        mem_mb=scaled(2000, 30),
+    params:
+        normalizer=settings.wer.normalizer,
+        code=code_of("export"),
+    shell:
+        "{STEP} export --transcript {input.transcript:q} --scope {input.scope:q}"
+        " --reference {input.reference:q} --normalizer {params.normalizer}"
+        " --as-scored {output.as_scored[0]:q} --as-written {output.as_written[0]:q} 2> {log:q}"
+
+
+EXPORTS = expand(rules.export.output.as_scored, system=plan.transcripts)
 if plan.listeners:
     PARTS["speed"] += expand(rules.gather.output.speed, system=plan.listeners)
 if settings.report.quotes:

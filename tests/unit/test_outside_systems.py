@@ -3,15 +3,12 @@
 import json
 import sys
 
-import polars as pl
 import pytest
 from assemblyai_server import KEY
 from fisher_layout import write_fisher
-from hypothesis import given
-from hypothesis import strategies as st
-from support import ROOT, turns_of
+from support import ROOT
 from talkprint.asr import assemblyai as cloud
-from talkprint.asr import assemblyai_client, made_elsewhere
+from talkprint.asr import assemblyai_client
 from talkprint.asr.command import CommandTranscriber
 from talkprint.asr.command_output import guess_format, read_output
 from talkprint.asr.shard import transcribe_calls
@@ -153,42 +150,3 @@ def test_a_reply_of_the_real_service_is_read(public_data):
     first, second = cloud._placed(job, turns, [("a", None)])
     assert first["text"] == "Smoke from"
     assert f"{first['text']} {second['text']}" == " ".join(word["text"] for word in job["words"])
-
-
-def fitted(tmp_path, ours, table):
-    (tmp_path / "theirs.csv").write_text(table)
-    theirs = made_elsewhere.read_transcripts(tmp_path, ours["call"])
-    wanted = ours.with_columns(speaker="spk-" + pl.col("side"), channel=None)
-    return made_elsewhere.fit(wanted, theirs, tmp_path)["text"].to_list()
-
-
-OURS = turns_of(("1", "A", "how are you"), ("1", "B", "fine thanks"), ("1", "A", "good to hear"))
-
-
-def test_other_labels_and_other_turns_are_fitted_by_their_words(tmp_path):
-    table = "call,speaker,text\n1,A,Fine. Thanks!\n1,B,How are you? Good to here\n"
-    assert fitted(tmp_path, OURS, table) == ["How are you?", "Fine. Thanks!", "Good to here"]
-
-
-def test_timed_rows_are_fitted_by_their_times(tmp_path):
-    ours = OURS.with_columns(start=2.0 * pl.col("position"), end=2.0 * pl.col("position") + 2)
-    table = "call,speaker,start,end,text\n1,x,0,1,how\n1,x,1,2,are you\n1,x,4,6,you\n"
-    assert fitted(tmp_path, ours, table) == ["how are you", "", "you"]
-
-
-def test_silence_is_deletions_but_a_missing_call_is_an_error(tmp_path):
-    assert fitted(tmp_path, OURS, "call,speaker,text\n1,A,\n") == ["", "", ""]
-    with pytest.raises(UserError, match='has no row for call "2"'):
-        fitted(
-            tmp_path, pl.concat([OURS, turns_of(("2", "A", "hi"))]), "call,speaker,text\n1,A,hi\n"
-        )
-
-
-@given(*[st.lists(st.text("ab ,", max_size=8), min_size=1, max_size=5)] * 2, st.booleans())
-def test_fitting_never_loses_or_reorders_a_word(said, heard, timed):
-    def turns(texts, step):
-        times = [(n * step, n * step + step) if timed else (None, None) for n in range(len(texts))]
-        return [{"text": t, "start": s, "end": e} for t, (s, e) in zip(texts, times, strict=True)]
-
-    texts = made_elsewhere._recut(turns(said, 3), turns(heard, 2))
-    assert len(texts) == len(said) and " ".join(texts).split() == " ".join(heard).split()

@@ -31,6 +31,10 @@ def test_plain_text_has_a_turn_on_each_line(read):
     assert read("a.txt", "") == [(None, None, None, "")]
 
 
+def test_any_other_format_will_do(read):
+    assert read("a.srt", "1\n00:00:01,000 --> 00:00:02,000\nhi\n") == [(None, None, 1, "hi")]
+
+
 def test_a_table_needs_only_text_whatever_its_file_is_called(read):
     assert read("a.txt", "Start;End;Text\n1,5;2;hi\n") == [(None, None, 1.5, "hi")]
     assert read("a.csv", "channel,text\nright,hi\nleft,\n") == [
@@ -51,7 +55,7 @@ def test_the_recording_is_picked_from_a_table_of_many(read):
         ("a.csv", "call,text\n1,a\n2,b\n", "holds several calls"),
         ("a.csv", "start,end,text\n1500,2500,hi\n", "lasts 10 s, but a turn starts at 1500 s"),
         ("a.csv", "channel,text\n0,a\n2,b\n", "has 2 channel"),
-        ("a.srt", "1\n00:00:01,000 --> 00:00:02,000\nhi\n", "no transcript that can be read"),
+        ("a.docx", "hi", "no transcript that can be read"),
     ],
 )
 def test_what_cannot_be_judged_is_refused(read, name, text, message):

@@ -10,6 +10,7 @@ import soundfile
 import soxr
 from numpy.typing import NDArray
 
+from talkprint import containers, limits
 from talkprint.errors import UserError
 from talkprint.files import fingerprint
 
@@ -26,8 +27,13 @@ SPHERE, LONGEST_HEADER = b"NIST_1A", 65_536
 def _unreadable(path: Path, error: Exception) -> UserError:
     if not path.is_file():
         return UserError(f"{path}: no such audio file. Restore it, or correct its path.")
-    reason = getattr(error, "error_string", str(error)).rstrip(".")
-    return UserError(f"{path}: unreadable audio ({reason}). Replace it with a WAV or FLAC copy.")
+    reason = getattr(error, "error_string", getattr(error, "strerror", None) or str(error)).rstrip(
+        "."
+    )
+    return UserError(
+        f"{path}: unreadable audio ({reason}). Replace it with a whole copy, or leave its call "
+        "out by listing it under corpus.exclude."
+    )
 
 
 def _shortened(path: Path) -> Any:
@@ -49,11 +55,15 @@ def describe(path: Path) -> tuple[int, float]:
     """Return the number of channels and the seconds, from the header alone."""
     try:
         if header := _shortened(path):
-            return header.channel_count, header.sample_count / header.sample_rate
-        info = soundfile.info(path)
-    except (soundfile.SoundFileError, TypeError, OSError) as error:
+            channels, seconds = header.channel_count, header.sample_count / header.sample_rate
+        elif containers.format_of(path):
+            channels, seconds = containers.describe(path)
+        else:
+            channels, seconds = (info := soundfile.info(path)).channels, info.duration
+    except (soundfile.SoundFileError, TypeError, ValueError, OSError) as error:
         raise _unreadable(path, error) from None
-    return info.channels, info.duration
+    limits.check_duration(path, seconds)
+    return channels, seconds
 
 
 def _unshorten(path: Path, header: Any) -> io.BytesIO:
@@ -77,10 +87,12 @@ def _unshorten(path: Path, header: Any) -> io.BytesIO:
 @lru_cache(maxsize=1)  # the sides of a call usually share a file
 def _decode(path: Path, version: str) -> tuple[Samples, int]:
     try:
+        if containers.format_of(path):
+            return containers.decode(path)
         header = _shortened(path)
         source = _unshorten(path, header) if header else path
         return soundfile.read(source, dtype="float32", always_2d=True)
-    except (soundfile.SoundFileError, OSError) as error:
+    except (soundfile.SoundFileError, ValueError, OSError) as error:
         raise _unreadable(path, error) from None
 
 
@@ -95,15 +107,16 @@ def read_channel(path: Path, channel: int | None, rate: int) -> Samples:
     return mono if file_rate == rate else soxr.resample(mono, file_rate, rate)
 
 
-def _frame_levels(samples: Samples, rate: int) -> Samples:
-    size = round(FRAME_SECONDS * rate)
+def frame_levels(samples: Samples, rate: int, seconds: float = FRAME_SECONDS) -> Samples:
+    """Return the power of each whole frame, in decibels."""
+    size = round(seconds * rate)
     frames = samples[: len(samples) // size * size].reshape(-1, size)
     return 10 * np.log10(frames.var(axis=1) + 1e-12)
 
 
 def may_hold_speech(samples: Samples, rate: int) -> bool:
     """Say no to silence and to steady noise, on which Whisper invents words."""
-    levels = _frame_levels(samples, rate)
+    levels = frame_levels(samples, rate)
     if len(levels) == 0 or levels.max() < SILENCE_DBFS:
         return False
     steady = levels.max() - np.percentile(levels, 10) < STEADY_DB
@@ -120,6 +133,6 @@ def cut_points(samples: Samples, rate: int, max_seconds: float) -> list[int]:
     while len(samples) - points[-1] > limit:
         earliest = points[-1] + limit // 2
         latest = min(points[-1] + limit, len(samples) - limit // 4)
-        quietest = int(_frame_levels(samples[earliest:latest], rate).argmin())
+        quietest = int(frame_levels(samples[earliest:latest], rate).argmin())
         points.append(earliest + round((quietest + 0.5) * FRAME_SECONDS * rate))
     return [*points, len(samples)]

@@ -13,7 +13,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from talkprint import home
-from talkprint.asr.made_elsewhere import read_transcripts
+from talkprint.asr.made_elsewhere import missing_calls, read_transcripts
 from talkprint.attribution.protocol import sides_and_trials
 from talkprint.config import Settings
 from talkprint.config_file import validate
@@ -113,9 +113,17 @@ def _machine_problems(plan: Plan) -> Iterator[str]:
         map(shutil.which, ("c++", "g++", "clang++"))
     ):
         yield "There is no C++ compiler on PATH, and MeetEval needs one to install. Install g++."
+    known, exclude = {call.call for call in plan.calls}, plan.settings.corpus.exclude
     for name, system in plan.imported.items():
         try:
-            read_transcripts(system.path, [call.call for call in plan.calls])
+            theirs = read_transcripts(system.path, known, system.pattern, exclude)
+            everything = (
+                plan.needs_every_call and not system.splits and not plan.settings.limit_calls
+            )
+            if everything and system.missing == "error":
+                yield from (
+                    f"systems.{name}: {p}" for p in missing_calls(known, theirs, system.path)
+                )
         except UserError as error:
             yield from (f"systems.{name}: {p}" for p in error.problems if system.path.exists())
     if plan.device == "cuda" and not home.has_gpu() and not shutil.which("sbatch"):
@@ -183,6 +191,7 @@ def _trials(plan: Plan, corpus: Corpus) -> Iterator[tuple[str, str]]:
 
 def _forecast(plan: Plan, request: Request) -> Iterator[str]:
     hours = sum(call.speech_seconds for call in plan.calls) / 3600
+    unsettled = sum(call.unsettled or plan.settings.segments == "vad" for call in plan.calls)
     models, limit = _new_models(plan), plan.settings.limit_calls
     downloads = [f"the {name} environment" for name in _new_environments(plan)]
     downloads += [source.id for source in models]
@@ -201,6 +210,8 @@ def _forecast(plan: Plan, request: Request) -> Iterator[str]:
             "Audio",
             f"{hours:.2f} hours of speech, at most, for each system that decodes",
         ),
+        *[("Turns", f"a job listens for the turns or channels of {unsettled:,} calls")]
+        * bool(plan.segment_shards),
         ("Systems", ", ".join(plan.systems) or "none"),
         ("Device", plan.device),
         ("Experiments", ", ".join(plan.experiments) or "none"),

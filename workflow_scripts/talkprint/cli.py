@@ -8,7 +8,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import NoReturn
 
-from talkprint import __version__, home, runner
+from talkprint import __version__, home
 from talkprint.errors import UserError
 
 # What may come first when `run` is left out: one of its flags, or a target.
@@ -64,8 +64,74 @@ def _parser() -> argparse.ArgumentParser:
             metavar="KEY=VALUE",
             help="override a setting",
         )
+    _add_init(commands.add_parser("init", help="look at a corpus, and print a config for it"))
+    _add_wer(commands.add_parser("wer", help="score a file or folder of transcripts"))
     _add_quality(commands.add_parser("quality", help="judge a transcript with no reference"))
     return parser
+
+
+def _add_init(command: argparse.ArgumentParser) -> None:
+    command.description = (
+        "Look at a corpus, and print a commented config that runs as it is: "
+        "talkprint init calls/ > study.yaml, then talkprint run --configfile study.yaml."
+    )
+    command.add_argument(
+        "path",
+        type=Path,
+        metavar="PATH",
+        help="a folder of recordings and transcripts, a table of turns, or a Kaldi, lhotse, "
+        "Fisher, SwDA or Harper Valley corpus",
+    )
+    command.set_defaults(answer=_init)
+
+
+def _init(options: argparse.Namespace) -> str:
+    from talkprint.starter import starter_config
+
+    return starter_config(options.path)
+
+
+def _add_wer(command: argparse.ArgumentParser) -> None:
+    command.description = (
+        "Score transcripts against references, with no set-up. It reads STM, CTM, SegLST, "
+        "TextGrid, SRT, WebVTT, the JSON of Whisper, WhisperX and AssemblyAI, tables of turns, "
+        "and plain text."
+    )
+    either = "a file, a folder, or a pattern in quotes such as 'calls/*.stm'"
+    command.add_argument("reference", type=Path, metavar="REFERENCE", help=either)
+    command.add_argument(
+        "hypothesis", type=Path, metavar="HYPOTHESIS", help="likewise; calls are paired by name"
+    )
+    command.add_argument(
+        "--normalizer",
+        "--normaliser",
+        type=str.lower,
+        choices=("paper", "whisper", "none"),
+        default="paper",
+        help="paper (the default) drops case, punctuation and tags; whisper also evens out "
+        "numbers, spellings, contractions and fillers; none takes the text as written",
+    )
+    command.add_argument(
+        "--diff", action="store_true", help="show each wrong turn, as [-missed-]{+invented+}"
+    )
+    command.add_argument(
+        "--skip-missing", action="store_true", help="leave out the calls that the hypothesis lacks"
+    )
+    command.add_argument("--json", action="store_true", help="print JSON and nothing else")
+    command.set_defaults(answer=_wer)
+
+
+def _wer(options: argparse.Namespace) -> str:
+    from talkprint.api import score
+
+    found = score(
+        options.reference,
+        options.hypothesis,
+        options.normalizer,
+        skip_missing=options.skip_missing,
+        differences=options.diff,
+    )
+    return found.as_json() if options.json else found.as_text()
 
 
 def _add_quality(command: argparse.ArgumentParser) -> None:
@@ -78,7 +144,7 @@ def _add_quality(command: argparse.ArgumentParser) -> None:
         "transcript",
         type=Path,
         metavar="TRANSCRIPT",
-        help="a CSV or TSV table of turns, or plain text with a turn on each line",
+        help="plain text with a turn on each line, or any format that `wer` reads",
     )
     command.add_argument("--study", type=Path, required=True, metavar="DIR", help="results/<study>")
     command.add_argument(
@@ -91,14 +157,35 @@ def _add_quality(command: argparse.ArgumentParser) -> None:
         "--tau", type=float, help="the highest WER that is good (default: the study's first)"
     )
     command.add_argument("--json", action="store_true", help="print JSON and nothing else")
+    command.set_defaults(answer=_quality)
 
 
-def _quality(options: argparse.Namespace) -> None:
+def _quality(options: argparse.Namespace) -> str:
     from talkprint.judging import judge
 
-    with redirect_stdout(sys.stderr):
-        found = judge(options.study, options.audio, options.transcript, options.system, options.tau)
-    print(found.as_json() if options.json else found.as_text())
+    home.redirect_caches()
+    found = judge(options.study, options.audio, options.transcript, options.system, options.tau)
+    return found.as_json() if options.json else found.as_text()
+
+
+def _study(options: argparse.Namespace, others: list[str]) -> int:
+    from talkprint import runner
+
+    home.redirect_caches()
+    request = runner.Request.of(options.configfile, options.directory, options.config)
+    if options.command == "run":
+        return runner.run(request, others)
+    if others:
+        raise UserError(
+            f'check does not take "{" ".join(others)}". Give --configfile FILE, --directory '
+            "DIR or --config KEY=VALUE; for a cluster, --config device=cuda."
+        )
+    from talkprint.check import check
+
+    request.directory.mkdir(parents=True, exist_ok=True)
+    os.chdir(request.directory)
+    print(check(request))
+    return 0
 
 
 def main() -> NoReturn:
@@ -108,23 +195,17 @@ def main() -> NoReturn:
     parser = _parser()
     options, others = parser.parse_known_args(arguments)
     try:
-        home.redirect_caches()
-        if options.command == "quality":
-            _quality(parser.parse_args(arguments))
-            sys.exit(0)
-        request = runner.Request.of(options.configfile, options.directory, options.config)
-        if options.command == "run":
-            sys.exit(runner.run(request, others))
-        if others:
-            raise UserError(
-                f'check does not take "{" ".join(others)}". Give --configfile FILE, --directory '
-                "DIR or --config KEY=VALUE; for a cluster, --config device=cuda."
-            )
-        from talkprint.check import check
-
-        request.directory.mkdir(parents=True, exist_ok=True)
-        os.chdir(request.directory)
-        print(check(request))
-        sys.exit(0)
+        if "answer" not in options:
+            sys.exit(_study(options, others))
+        with redirect_stdout(sys.stderr):  # progress must not end up in a config, or in JSON
+            answer = options.answer(parser.parse_args(arguments))
+        print(answer, flush=True)
     except UserError as error:
         sys.exit(f"talkprint: {error}")
+    except BrokenPipeError:  # as under `head`
+        os._exit(141)
+    except OSError as error:
+        sys.exit(f"talkprint: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    sys.exit(0)

@@ -26,6 +26,8 @@ Name = Annotated[str, Field(pattern=NAME_PATTERN, max_length=80)]
 Experiment = Literal[
     "wer", "attribution", "masking", "floors", "probing", "generalization", "quality"
 ]
+Normalizer = Literal["paper", "whisper", "none"]
+Scorer = Literal["rapidfuzz", "meeteval"]
 Device = Literal["cpu", "cuda"]
 Cap = Annotated[int, Field(ge=1)] | Literal["all"]
 
@@ -33,8 +35,31 @@ Cap = Annotated[int, Field(ge=1)] | Literal["all"]
 class CorpusSettings(Section):
     format: str
     path: UserPath | None = None
-    speakers: Literal["corpus", "call"] = "corpus"
+    speakers: Literal["corpus", "call", "table"] = "corpus"
     encoding: Literal["ldc", "bbn"] | None = None
+    references: str | None = None
+    table: UserPath | None = None
+    exclude: list[str] = Field([])
+    run_commands: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_folders_labels_are_not_people(cls, values: Any) -> Any:
+        if isinstance(values, dict) and values.get("format") == "folder":
+            return values | {"speakers": values.get("speakers") or "table"}
+        return values
+
+    @field_validator("exclude", mode="before")
+    @classmethod
+    def _one_name_is_a_list(cls, names: Any) -> Any:
+        return names if isinstance(names, list) else [names]
+
+    @field_validator("references", "table", "speakers")
+    @classmethod
+    def _only_folders_have_these(cls, value: Any, info: ValidationInfo) -> Any:
+        if info.data.get("format") != "folder" and value not in ("corpus", "call"):
+            raise ValueError("only the folder format takes this. Remove it.")
+        return value
 
     @field_validator("encoding", mode="before")
     @classmethod
@@ -44,7 +69,11 @@ class CorpusSettings(Section):
         return str(encoding).lower()
 
     @property
-    def options(self) -> dict[str, str]:
+    def options(self) -> dict[str, Any]:
+        """The keys that this format takes."""
+        if self.format == "folder":
+            chosen = self.model_dump(include={"references", "table", "exclude"}, exclude_none=True)
+            return chosen | {"labels_are_people": self.speakers == "corpus"}
         return {"encoding": self.encoding} if self.encoding else {}
 
 
@@ -157,6 +186,8 @@ class TrialSettings(Section):
 
 class WerSettings(Section):
     calls: Literal["all", "test-trials"] = "all"
+    normalizer: Normalizer = "paper"
+    scorer: Scorer = "rapidfuzz"
 
 
 class FloorSettings(Section):
@@ -206,6 +237,7 @@ class Settings(Section):
     study: Name
     corpus: CorpusSettings
     systems: dict[Name, System] = Field({})
+    segments: Literal["auto", "vad"] = "auto"
     calls_per_job: int = Field(200, ge=1)
     limit_calls: int | None = Field(None, ge=1)
     device: Literal["auto", "cpu", "cuda"] = "auto"

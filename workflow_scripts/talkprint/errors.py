@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 SHOWN_PROBLEMS = 50
+SHOWN_CHOICES = 25
 
 
 class UserError(Exception):
@@ -29,4 +30,5 @@ def suggest(value: str, choices: Iterable[str]) -> str:
     swapped = [choice for choice in choices if sorted(choice) == sorted(value.lower())]
     if close := swapped or get_close_matches(value.lower(), choices, n=1):
         return f'Did you mean "{close[0]}"?'
-    return f"Use one of: {', '.join(choices)}."
+    more = ", ..." * (len(choices) > SHOWN_CHOICES)
+    return f"Use one of: {', '.join(choices[:SHOWN_CHOICES])}{more or '.'}"

@@ -17,7 +17,7 @@ def obstacles(settings: Settings, calls: list[ListedCall]) -> dict[Experiment, s
     """Say why each experiment that cannot run cannot."""
     reference = any(call.has_reference for call in calls)
     transcripts = reference + len(settings.systems)
-    speakers = settings.corpus.speakers == "corpus" and any(call.has_speakers for call in calls)
+    speakers = settings.corpus.speakers != "call" and any(call.has_speakers for call in calls)
     recognisers = [s for s in settings.systems.values() if not isinstance(s, SimulatedSystem)]
     text = (transcripts > 0, "there is no transcript, human or recognised")
     human = (reference, "the corpus has no reference transcripts")

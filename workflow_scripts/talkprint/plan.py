@@ -1,28 +1,27 @@
 """What a study will do, worked out from its settings and its call list before any job runs."""
 
-import shutil
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from talkprint import asr, attribution, experiments
-from talkprint.attribution.trial_file import read_trial_file
 from talkprint.code_digest import code_digest
 from talkprint.config import Device, Settings
 from talkprint.corpus import DEMO, listing
 from talkprint.corpus.demo import voices
 from talkprint.corpus.model import ListedCall
-from talkprint.errors import UserError
-from talkprint.files import digest
-from talkprint.home import home, users_variables
+from talkprint.files import digest, fingerprint
+from talkprint.home import home
 from talkprint.hub import ModelSource
+from talkprint.naming import AUDIO_SUFFIXES, files_in
 from talkprint.quality.plan import QualityPlan
 from talkprint.scope import Needs
 from talkprint.systems import (
     AssemblyAiSystem,
     CommandSystem,
     FilesSystem,
+    ListeningSystem,
     LocalSystem,
     SimulatedSystem,
 )
@@ -95,13 +94,41 @@ class Plan:
     def shards(self) -> dict[str, list[ListedCall]]:
         """Return the calls of each job, by the shard's number as file names spell it."""
         # Planning does not know which calls a pilot draws, so the first ones stand in for them.
-        size, calls = self.settings.calls_per_job, self.calls[: self.settings.limit_calls]
+        return self._sharded(self.calls[: self.settings.limit_calls])
+
+    def _sharded(self, calls: list[ListedCall]) -> dict[str, list[ListedCall]]:
+        size = self.settings.calls_per_job
         firsts = range(0, len(calls), size)
         return {f"{first // size:05}": calls[first : first + size] for first in firsts}
 
-    def audio_version(self, shard: str) -> str:
-        calls = self.calls if self.settings.limit_calls else self.shards[shard]
-        return listing.audio_fingerprint(calls)
+    @property
+    def listens(self) -> bool:
+        return bool(self.listeners) or self.runs("quality")
+
+    @cached_property
+    def segment_shards(self) -> dict[str, list[ListedCall]]:
+        """Return the calls of each job that finds turns. Trials need them, so a pilot takes all."""
+        unsettled = self.settings.segments == "vad" or any(call.unsettled for call in self.calls)
+        return self._sharded(self.calls) if self.listens and unsettled else {}
+
+    def audio_version(self, shard: str, system: str | None = None) -> str:
+        whole = self._whole_audio_version if self.settings.limit_calls else None
+        own = self._copies_versions.get(system or "", "")
+        return (whole or listing.audio_fingerprint(self.shards[shard])) + own
+
+    @cached_property
+    def _whole_audio_version(self) -> str:
+        return listing.audio_fingerprint(self.calls)
+
+    @cached_property
+    def audio_folders(self) -> dict[str, Path]:
+        systems: dict[str, ListeningSystem] = self._systems_of(ListeningSystem)
+        return {name: system.audio for name, system in systems.items() if system.audio}
+
+    @cached_property
+    def _copies_versions(self) -> dict[str, str]:
+        folders = self.audio_folders.items()
+        return {name: fingerprint(files_in(folder, AUDIO_SUFFIXES)) for name, folder in folders}
 
     @cached_property
     def recogniser_sources(self) -> dict[str, ModelSource]:
@@ -154,68 +181,13 @@ class Plan:
             *(attribution.KINDS[model.kind].environment for model in self.models.values()),
             *[self.tagger_environment] * self.runs("masking"),
             *["torch", "spacy"] * self.runs("quality"),
+            *["torch"] * bool(self.segment_shards),
             *["piper"] * self.is_demo,
         }
         return sorted(names)
 
     def problems(self) -> list[str]:
         """Return all that would make a job fail, as far as it can be known beforehand."""
-        settings = self.settings
-        problems = [
-            f'config, experiments: "{name}" cannot run, as {self.obstacles[name]}. '
-            "Change that, or remove this experiment."
-            for name in settings.experiments or []
-            if name in self.obstacles
-        ]
-        if self.listeners and not any(call.decodable for call in self.calls):
-            needed = (
-                "the packages LDC2004S13 and LDC2005S13, and the LDC encoding"
-                if settings.corpus.format == "fisher"
-                else "a file and its turns' times; in a table, the columns audio, start and end"
-            )
-            problems.append(
-                f"config, {', '.join(f'systems.{name}' for name in self.listeners)}: "
-                f"the corpus has no audio to decode (that takes {needed}). "
-                "Add them, or remove each such system."
-            )
-        if REFERENCE not in self.transcripts:
-            problems += [
-                f"config, systems.{name}: the corpus has no reference to corrupt. Remove it."
-                for name in self.simulated
-            ]
-        if not self.transcripts:
-            problems.append("The corpus has no text, and the config no systems. Add either.")
-        if settings.wer.calls == "test-trials" and "attribution" in self.obstacles:
-            problems.append(
-                f"config, wer.calls: there are no test trials, as {self.obstacles['attribution']}. "
-                'Use "all".'
-            )
-        if self.tagger_source and not self.tagger_source.folder:
-            problems.append(
-                f'config, tagger_model: "{settings.tagger_model}" is no folder. Correct the path.'
-            )
-        named_apart = [self.quality.aligner, self.quality.language_model] * self.runs("quality")
-        problems += filter(
-            None, (s.problem() for s in self.sources.values() if s not in named_apart)
-        )
-        if self.runs("quality"):
-            problems += self.quality.problems()
-        problems += [
-            f'config, systems.{name}.command: "{system.command[0]}" is no program on PATH. '
-            "Give its full path, and make it executable."
-            for name, system in self.commands.items()
-            if not shutil.which(system.command[0], path=users_variables().get("PATH"))
-        ]
-        problems += [
-            f'config, systems.{name}.path: "{system.path}" does not exist. Correct it.'
-            for name, system in self.imported.items()
-            if not system.path.exists()
-        ]
-        if self.listeners or self.runs("quality"):
-            problems += listing.audio_problems(self.calls)
-        if settings.trials.file:
-            try:
-                read_trial_file(settings.trials.file, {call.call for call in self.calls})
-            except UserError as error:
-                problems += error.problems
-        return problems
+        from talkprint.problems import problems_of
+
+        return list(problems_of(self))

@@ -1,15 +1,15 @@
-"""Read a CSV or TSV file as people and spreadsheets save it. Every value stays text."""
+"""Read a table as people and spreadsheets save it. Every value stays text."""
 
 import csv
-import io
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from charset_normalizer import from_bytes
-
+from talkprint import limits, typed_sheets
 from talkprint.errors import UserError
+from talkprint.text_files import read_lines as read_lines
 
 SEPARATORS = ",;\t|"
 LINES_ABOVE_HEADER = 30
@@ -26,14 +26,29 @@ class Row:
 
 def read_rows(path: Path, required: Collection[str], optional: Collection[str] = ()) -> list[Row]:
     """Return the rows under the first line that names every required column."""
-    lines = read_lines(path)
     known = [*required, *optional]
-    top, separator, header = _find_header(path, lines, required)
+    if path.is_file():
+        limits.check_file(path)
+    if path.is_file() and (read := typed_sheets.READERS.get(path.suffix.lower())):
+        unit, separator, sheets = "row", ",", read(path)
+        candidates = [
+            (top, sheet, list(map(_column_name, cells)))
+            for sheet in sheets
+            for top, (_, cells) in enumerate(sheet[:LINES_ABOVE_HEADER])
+        ]
+        top, sheet, header = _best_header(path, candidates, required)
+        records = iter(sheet[top + 1 :])
+    else:
+        unit, lines = "line", read_lines(path)
+        top, separator, header = _best_header(path, _possible_headers(lines), required)
+        records = _records(path, lines, top + 1, separator, len(header))
     if twice := [name for name in known if header.count(name) > 1]:
-        raise UserError(f'{path}, line {top + 1}: two columns are named "{twice[0]}". Rename one.')
+        raise UserError(
+            f'{path}, {unit} {top + 1}: two columns are named "{twice[0]}". Rename one.'
+        )
     rows, problems = [], []
-    for number, cells in _records(path, lines, top + 1, separator, len(header)):
-        place = f"{path}, line {number}"
+    for number, cells in records:
+        place = f"{path}, {unit} {number}"
         if not "".join(cells).strip() or list(map(_column_name, cells)) == header:
             continue
         if extra := "".join(cells[len(header) :]).strip():
@@ -55,13 +70,6 @@ def names_columns(lines: list[str], column: str, known: Collection[str]) -> bool
     return any(column in header and len(header) > 1 for header in headers)
 
 
-def read_lines(path: Path) -> list[str]:
-    if not path.is_file():
-        raise UserError(f"{path} is not a file. Give the path of a CSV or TSV table.")
-    text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
-    return io.StringIO(str(text.best() or ""), newline=None).readlines()
-
-
 def _column_name(cell: str) -> str:
     return re.sub(r"[\s_-]+", "", cell.casefold()).strip('\ufeff"#')
 
@@ -78,15 +86,18 @@ def _possible_headers(lines: list[str]) -> list[tuple[int, str, list[str]]]:
     ]
 
 
-def _find_header(
-    path: Path, lines: list[str], required: Collection[str]
-) -> tuple[int, str, list[str]]:
-    candidates = _possible_headers(lines)
-    best = max(candidates, key=lambda c: len(set(required) & set(c[2])), default=(0, ",", []))
+def _best_header(
+    path: Path, candidates: list[tuple[int, Any, list[str]]], required: Collection[str]
+) -> tuple[int, Any, list[str]]:
+    best: tuple[int, Any, list[str]] = max(
+        candidates,
+        key=lambda c: (len({*required} & {*c[2]}), -c[0], len(c[2])),
+        default=(0, "", []),
+    )
     if missing := [name for name in required if name not in best[2]]:
         raise UserError(
             f"{path}, line {best[0] + 1}: the header has no column named {', '.join(missing)}. "
-            f"Save the table as CSV or TSV, with a header that names {', '.join(required)}."
+            f"Give the table a header that names {', '.join(required)}."
         )
     return best
 

@@ -25,7 +25,11 @@ class AnySystem(Section):
         return [names] if isinstance(names, str) else names
 
 
-class AudioSystem(AnySystem):
+class ListeningSystem(AnySystem):
+    audio: UserPath | None = None
+
+
+class AudioSystem(ListeningSystem):
     """A model that talkprint runs itself."""
 
     model: str
@@ -102,7 +106,7 @@ class IcefallSystem(TransducerSystem):
     max_states: int = Field(64, ge=1)
 
 
-class AssemblyAiSystem(AnySystem):
+class AssemblyAiSystem(ListeningSystem):
     backend: Literal["assemblyai"]
     model: str = "universal-2"
     language: str = "en_us"
@@ -136,7 +140,7 @@ class AssemblyAiSystem(AnySystem):
         return chosen | {"speech_models": [self.model], "language_code": self.language}
 
 
-class CommandSystem(AnySystem):
+class CommandSystem(ListeningSystem):
     backend: Literal["command"]
     command: list[str] = Field(min_length=1)
     output: Literal["auto", "text", "ctm", "nemo"] = "auto"
@@ -165,6 +169,8 @@ class CommandSystem(AnySystem):
 class FilesSystem(AnySystem):
     backend: Literal["files"]
     path: UserPath
+    pattern: str | None = None
+    missing: Literal["error", "skip"] = "error"
 
 
 LocalSystem = WhisperSystem | TransformersSystem | SherpaSystem | IcefallSystem | SpeechBrainSystem

@@ -14,6 +14,9 @@ from talkprint.files import atomic
 FORMAT_VERSION = 1
 REFERENCE = "reference"
 PLAIN = "plain"
+MIXED = "mixed"  # the side of words that have no speaker
+CHANNEL = "channel-"  # starts the side of a channel whose speaker is yet to be matched
+OTHER = "other-"  # starts the side of a speaker that a system heard and the corpus does not have
 SPLITS = ("train", "val", "test")
 SPLIT_NAMES = {s: s for s in SPLITS} | dict.fromkeys(("dev", "valid", "validation"), "val")
 DIFFICULTIES = ("base", "hard", "harder")
@@ -32,6 +35,12 @@ CALLS: Schema = {
     "topic": pl.String,
     "sex": pl.String,
     "split": pl.String,
+}
+TRACK = pl.Struct({"audio": pl.String, "channel": pl.Int32})
+EXTRAS: Schema = {  # further columns of the calls table, where a corpus has them
+    "label": pl.String,  # what the transcript calls the side, such as "agent"
+    "tracks": pl.List(TRACK),  # where the side may be, if the corpus does not say
+    "command": pl.String,  # makes the audio file; it is never stored
 }
 RANKING: Schema = {  # further columns of the calls table, for the benchmark protocol
     "rank": pl.Int64,  # the side's place in the protocol's list; null if it has none

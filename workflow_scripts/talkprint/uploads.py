@@ -6,6 +6,7 @@ import polars as pl
 
 from talkprint import audio
 from talkprint.attribution.protocol import sides_and_trials
+from talkprint.corpus.commands import OUTPUTS
 from talkprint.corpus.model import Corpus
 from talkprint.plan import Plan
 from talkprint.scope import needed_by, study_scope
@@ -17,7 +18,11 @@ def uploads(plan: Plan, corpus: Corpus) -> dict[str, tuple[int, float]]:
     if plan.runs("attribution"):
         sides, trials = sides_and_trials(corpus.calls, corpus.turns, settings.trials, settings.seed)
     scope, _ = study_scope(corpus.calls, corpus.turns, sides, trials, plan.needs)
-    sources = corpus.side_summary().filter("decodable").unique(["call", "audio", "channel"])
+    sources = (
+        corpus.side_summary()
+        .filter("decodable", pl.col("audio") != str(OUTPUTS))
+        .unique(["call", "audio", "channel"])
+    )
     found = {}
     for name, system in plan.services.items():
         sent = sources.join(needed_by(scope, system.splits), on="call", how="semi")

@@ -17,12 +17,12 @@ from talkprint import audio
 from talkprint.asr.assemblyai_client import Client, ServiceError
 from talkprint.asr.cache import Transcript
 from talkprint.asr.decoding import Turn, finished_turn
-from talkprint.asr.placing import nearest_turns
 from talkprint.asr.recogniser import Word
 from talkprint.asr.transcriber import Listening
 from talkprint.errors import UserError
 from talkprint.files import digest, write_text
 from talkprint.systems import AssemblyAiSystem
+from talkprint.text.placing import nearest_turns
 
 RECIPE = 1
 SHORTEST_SECONDS = 0.2  # the service refuses less than 160 ms

@@ -44,7 +44,7 @@ class CommandTranscriber(Listening):
     def settings(self) -> dict[str, Any]:
         """The command is hashed: the cache's entries show these, and it may hold a secret."""
         files = [content_digest(file) for file in self._system.named_files]
-        chosen = self._system.model_dump(exclude={"splits", "command"})
+        chosen = self._system.model_dump(exclude={"splits", "command", "audio"})
         return chosen | {"command": digest(self._system.command, files), "recipe": RECIPE}
 
     def transcribe_all(self, calls: list[list[Turn]]) -> Iterator[tuple[int, Transcript]]:

@@ -34,7 +34,8 @@ class AudioTranscriber(Listening):
 
     @property
     def settings(self) -> dict[str, Any]:
-        return self._system.model_dump(exclude={"model", "revision", "batch_size", "splits"}) | {
+        elsewhere = {"model", "revision", "batch_size", "splits", "audio"}
+        return self._system.model_dump(exclude=elsewhere) | {
             "revision": self._model.revision,
             "precision": self._backend.precision[self._device],
             "temperature": 0,

@@ -12,8 +12,10 @@ DEMO = "demo"
 FORMATS = {
     DEMO: "talkprint.corpus.demo",
     "fisher": "talkprint.corpus.fisher",
+    "folder": "talkprint.corpus.folder",
     "harper-valley": "talkprint.corpus.harper_valley",
     "kaldi": "talkprint.corpus.kaldi",
+    "lhotse": "talkprint.corpus.lhotse",
     "swda": "talkprint.corpus.swda",
     "turns": "talkprint.corpus.turns",
 }

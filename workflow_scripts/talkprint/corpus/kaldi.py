@@ -1,18 +1,17 @@
-"""A Kaldi data folder, or a folder of them named for their splits. A recording is a call."""
+"""A Kaldi data folder, or a folder of them named for their splits."""
 
 from collections import defaultdict
-from contextlib import suppress
 from pathlib import Path
-from string import ascii_uppercase
 from typing import Any, NamedTuple
 
-from talkprint import audio
+from talkprint import limits
+from talkprint.corpus.commands import locate, source_of
 from talkprint.corpus.model import Corpus, ListedCall
 from talkprint.errors import UserError
 from talkprint.sheets import read_lines
 from talkprint.tables import SPLIT_NAMES
 
-FILES = ("wav.scp", "text", "utt2spk", "spk2gender", "segments")
+FILES = ("wav.scp", "text", "utt2spk", "spk2gender", "segments", "reco2file_and_channel")
 
 
 class _Entry(NamedTuple):
@@ -45,16 +44,7 @@ def source_files(path: Path) -> list[Path]:
 
 
 def list_calls(path: Path) -> list[ListedCall]:
-    return [_with_length(listed) for listed in read(path).listing()]
-
-
-def _with_length(listed: ListedCall) -> ListedCall:
-    """A recording with no segments is speech from end to end."""
-    if not listed.speech_seconds and listed.audio:
-        with suppress(UserError):  # planning names every unreadable file at once
-            seconds = audio.describe(Path(listed.audio[0].path))[1]
-            return listed.model_copy(update={"speech_seconds": seconds})
-    return listed
+    return read(path).listing()
 
 
 def read(path: Path) -> Corpus:
@@ -63,7 +53,7 @@ def read(path: Path) -> Corpus:
     problems: list[str] = []
     seen: dict[str, str] = {}
     for folder in _folders(path):
-        recordings, texts, speakers, sexes, segments = (_entries(folder / name) for name in FILES)
+        recordings, texts, speakers, sexes, segments, pairs = (_entries(folder / n) for n in FILES)
         utterances = _utterances(recordings, segments, problems)
         known = {utterance.name for spoken in utterances.values() for utterance in spoken}
         problems += [
@@ -72,37 +62,52 @@ def read(path: Path) -> Corpus:
             for name, entry in texts.items()
             if name not in known
         ]
-        for call, spoken in utterances.items():
-            entry = recordings[call]
-            if seen.setdefault(call, entry.place) != entry.place:
+        sources = {name: _source(folder, recordings[name], problems) for name in utterances}
+        split = SPLIT_NAMES.get(folder.name.lower()) if folder != path else None
+        for call, members in _calls(sources, pairs).items():
+            place = recordings[members[0]].place
+            if seen.setdefault(call, place) != place:
                 problems.append(
-                    f'{entry.place}: the recording "{call}" is also at {seen[call]}. '
+                    f'{place}: the recording "{call}" is also at {seen[call]}. '
                     "Keep each recording in one split."
                 )
-            of = {u.name: speakers[u.name].value if u.name in speakers else None for u in spoken}
-            sides = dict(zip(dict.fromkeys(of.values()), ascii_uppercase, strict=False))
-            if len(sides) < len(set(of.values())):
-                problems.append(
-                    f'{entry.place}: "{call}" has over 26 speakers. Check utt2spk, or remove it.'
-                )
-                continue
-            file = _audio_path(folder, entry, problems)
-            calls += [
-                {"call": call, "side": side, "speaker": speaker, "audio": file}
-                | {"split": SPLIT_NAMES.get(folder.name.lower()) if folder != path else None}
-                | {"sex": sexes[speaker].value.lower() if speaker in sexes else None}
-                for speaker, side in sides.items()
+            spoken = [
+                (utterance, (member, speakers[name].value if name in speakers else None))
+                for member in members
+                for utterance in utterances[member]
+                for name in [utterance.name]
             ]
+            voices = dict.fromkeys(voice for _, voice in spoken)
+            limits.check_speakers(place, call, len(voices))
+            sides = dict(zip(voices, limits.SIDES, strict=False))
+            calls += [
+                {"call": call, "side": side, "speaker": speaker, "split": split, **sources[member]}
+                | {"sex": sexes[speaker].value.lower() if speaker in sexes else None}
+                for (member, speaker), side in sides.items()
+            ]
+            spoken.sort(key=lambda pair: pair[0].start or 0)
             turns += [
-                {"call": call, "side": sides[of[name]], "position": position}
+                {"call": call, "side": sides[voice], "position": position}
                 | {"start": start, "end": end, "text": texts[name].value if name in texts else None}
-                for position, (name, start, end) in enumerate(spoken)
+                for position, ((name, start, end), voice) in enumerate(spoken)
             ]
     if not calls and not problems:
         problems.append(f"{path}: wav.scp lists no recordings. Add a line for each: id, then file.")
     if problems:
         raise UserError(*problems)
     return Corpus.from_rows(calls, turns)
+
+
+def _calls(sources: dict[str, dict[str, Any]], pairs: dict[str, _Entry]) -> dict[str, list[str]]:
+    """Telephone recipes list each channel as a recording. Return those of each call."""
+    channels = defaultdict(set)
+    for source in sources.values():
+        channels[source["audio"]].add(source["channel"])
+    calls = defaultdict(list)
+    for name, source in sorted(sources.items(), key=lambda item: item[1]["channel"] or 0):
+        shared = Path(source["audio"]).stem if len(channels[source["audio"]]) > 1 else name
+        calls[[*pairs[name].value.split(), name][0] if name in pairs else shared].append(name)
+    return calls
 
 
 def _entries(file: Path) -> dict[str, _Entry]:
@@ -145,13 +150,11 @@ def _utterances(
     return {call: sorted(spoken, key=lambda u: u.start or 0) for call, spoken in found.items()}
 
 
-def _audio_path(folder: Path, entry: _Entry, problems: list[str]) -> str:
+def _source(folder: Path, entry: _Entry, problems: list[str]) -> dict[str, Any]:
     """Kaldi's paths start where its scripts ran: usually a folder above, else the working one."""
-    if not entry.value or entry.value.endswith("|"):
-        problems.append(
-            f'{entry.place}: "{entry.value}" is no file, and commands are not run. '
-            "Give the audio file's path."
-        )
-    given = Path(entry.value.strip('"').replace("\\", "/")).expanduser()
-    places = [base / given for base in (folder, *folder.parents[:2], Path())]
-    return str(next((place for place in places if place.is_file()), folder / given))
+    bases = (folder, *folder.parents[:2], Path())
+    if entry.value.endswith("|"):
+        return source_of(entry.value, bases)
+    if not entry.value:
+        problems.append(f"{entry.place}: there is no file after the id. Give its path.")
+    return {"audio": locate(entry.value, bases), "channel": None}

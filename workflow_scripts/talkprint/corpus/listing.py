@@ -1,6 +1,7 @@
 """The call list and the audio check that planning needs, cached because every job plans again."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -9,7 +10,8 @@ from pydantic import TypeAdapter
 from talkprint import audio
 from talkprint.config import CorpusSettings
 from talkprint.corpus import open_format
-from talkprint.corpus.model import ListedCall
+from talkprint.corpus.exclusion import listed_without
+from talkprint.corpus.model import ONE_TURN_SECONDS, ListedCall
 from talkprint.errors import UserError
 from talkprint.files import digest, fingerprint, write_text
 
@@ -28,17 +30,31 @@ def _cached(key: str, shape: type[T], compute: Callable[[], T]) -> T:
 
 def source_fingerprint(settings: CorpusSettings) -> str:
     corpus_format, path = open_format(settings)
-    return fingerprint(corpus_format.source_files(path))
+    return fingerprint([*corpus_format.source_files(path), *filter(None, [settings.table])])
 
 
 def list_calls(settings: CorpusSettings, version: str) -> list[ListedCall]:
     """List the calls in order. `version` must change whenever the files or their reader do."""
     corpus_format, path = open_format(settings)
     key = digest(settings.format, settings.options, path, version)
-    calls = _cached(
-        key, list[ListedCall], lambda: corpus_format.list_calls(path, **settings.options)
-    )
+
+    def compute() -> list[ListedCall]:
+        return list(map(_with_length, corpus_format.list_calls(path, **settings.options)))
+
+    calls = listed_without(_cached(key, list[ListedCall], compute), settings.exclude)
     return sorted(calls, key=lambda listed: listed.call)
+
+
+def _with_length(listed: ListedCall) -> ListedCall:
+    """A recording with no times may be speech from end to end."""
+    lengths = []
+    for path in {use.path for use in listed.audio if not use.timed}:
+        with suppress(UserError):  # planning names every unreadable file at once
+            lengths.append(audio.describe(Path(path))[1])
+    if not lengths:
+        return listed
+    unsettled = listed.unsettled or max(lengths) > ONE_TURN_SECONDS
+    return listed.model_copy(update={"speech_seconds": sum(lengths), "unsettled": unsettled})
 
 
 def audio_fingerprint(calls: list[ListedCall]) -> str:
@@ -69,6 +85,7 @@ def audio_problems_of(listed: ListedCall) -> list[str]:
         elif use.last_start >= seconds:
             problems.append(
                 f"{use.path} lasts {seconds:g} s, but a turn starts at {use.last_start:g} s. "
-                "Check that times are in seconds, and that the file is whole."
+                "Check that times are in seconds and the file is whole, or list the call under "
+                "corpus.exclude."
             )
     return [f'call "{listed.call}": {problem}' for problem in dict.fromkeys(problems)]

@@ -6,6 +6,7 @@ import polars as pl
 
 from talkprint.config import CorpusSettings, SplitSettings
 from talkprint.corpus import open_format
+from talkprint.corpus.exclusion import corpus_without
 from talkprint.corpus.model import Corpus
 from talkprint.corpus.splits import assign_splits, benchmark_splits
 
@@ -13,10 +14,11 @@ from talkprint.corpus.splits import assign_splits, benchmark_splits
 def load(settings: CorpusSettings, shares: SplitSettings, seed: int, benchmark: bool) -> Corpus:
     """The roster that comes back has every speaker's split, in the protocol's order."""
     corpus_format, path = open_format(settings)
-    corpus = corpus_format.read(path, **settings.options)
+    corpus = corpus_without(corpus_format.read(path, **settings.options), settings.exclude)
     calls, roster = corpus.calls, corpus.roster
     if settings.speakers == "call":
-        calls, roster = calls.with_columns(speaker=pl.lit(None, pl.String)), {}
+        label = pl.col("label" if "label" in calls else "speaker")
+        calls, roster = calls.with_columns(label=label, speaker=pl.lit(None, pl.String)), {}
     if benchmark:
         calls, roster = benchmark_splits(calls, roster, shares)
     calls = assign_splits(calls, shares, seed)

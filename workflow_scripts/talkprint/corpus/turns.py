@@ -4,21 +4,19 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
-from string import ascii_uppercase
 from typing import Any
 
-from talkprint import audio
+from talkprint import audio, limits
 from talkprint.corpus.model import Corpus, ListedCall
 from talkprint.errors import UserError, suggest
 from talkprint.sheets import Row, read_rows
 from talkprint.tables import SPLIT_NAMES, SPLITS
+from talkprint.transcripts.values import CHANNEL_NAMES, check_span, seconds
 
 REQUIRED = ("call", "speaker", "text")
 SIDE_COLUMNS = ("audio", "channel", "topic", "sex", "split")
 COLUMNS = (*REQUIRED, "start", "end", *SIDE_COLUMNS)
 UNNAMED = "?"
-CHANNEL_NAMES = {"a": 0, "l": 0, "left": 0, "b": 1, "r": 1, "right": 1}
-TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+\.?\d*(?:e[+-]?\d+)?|\.\d+)\s*s?", re.IGNORECASE)
 
 
 @dataclass
@@ -65,14 +63,8 @@ def _needed(row: Row, column: str) -> str:
 
 
 def _add_turn(side: _Side, row: Row, order: int) -> None:
-    start, end = _seconds(row, "start"), _seconds(row, "end")
-    if (start is None) != (end is None):
-        raise UserError("only one of start and end is given. Give both, or neither.")
-    if start is not None and end is not None and end < start:
-        raise UserError(
-            f"the turn ends at {end:g} s, before its start at {start:g} s. "
-            "Write the time at which it ends, not its duration."
-        )
+    start, end = seconds(row["start"], "start"), seconds(row["end"], "end")
+    check_span(start, end)
     for column in SIDE_COLUMNS:
         if (value := _side_fact(row, column)) and side.facts.setdefault(column, value) != value:
             raise UserError(
@@ -82,16 +74,6 @@ def _add_turn(side: _Side, row: Row, order: int) -> None:
     side.turns.append(
         {"start": start, "end": end, "text": row.values.get("text", ""), "row": order}
     )
-
-
-def _seconds(row: Row, column: str) -> float | None:
-    if row[column].lower() in ("", "na", "n/a", "nan", "null", "none", "-"):
-        return None
-    text = re.sub(r"(?<=\d)[,'\s](?=\d{3}[.,])|\.(?=\d{3},)", "", row[column])  # thousands
-    if not (match := TIME.fullmatch(text.replace(",", "."))):
-        raise UserError(f'the {column} "{row[column]}" is no time. Write seconds, or h:mm:ss.')
-    hours, minutes, seconds = (float(part or 0) for part in match.groups())
-    return 3600 * hours + 60 * minutes + seconds
 
 
 def _side_fact(row: Row, column: str) -> str:
@@ -133,11 +115,8 @@ def _first_channel(table: Path, sides: list[_Side]) -> int:
 def _assemble(
     table: Path, call: str, sides: dict[str, _Side], first_channel: int
 ) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
-    if len(sides) > len(ascii_uppercase):
-        raise UserError(
-            f'{table}: call "{call}" has {len(sides)} speakers, and the limit is 26. '
-            "Check that the call and speaker columns are not swapped."
-        )
+    limits.check_speakers(table, call, len(sides))
+    limits.check_text(table, call, sum(len(t["text"]) for s in sides.values() for t in s.turns))
     timed = all(turn["start"] is not None for side in sides.values() for turn in side.turns)
 
     def order(turn: dict[str, Any]) -> tuple[float, int]:
@@ -156,7 +135,7 @@ def _assemble(
         return values.pop() if len(values) == 1 else None
 
     calls, turns = [], []
-    for letter, speaker in zip(ascii_uppercase, sorted(sides, key=rank), strict=False):
+    for letter, speaker in zip(limits.SIDES, sorted(sides, key=rank), strict=False):
         side = sides[speaker]
         file = side.facts.get("audio")
         if file is None and channel(side) is not None:

@@ -23,10 +23,13 @@ SPEAKER_MEANS = (
     "peers.letter_distance_mean",
 )
 TURNS_AT_ONCE = 50_000
+PLACE = ["call", "position"]  # systems may give one segment to different sides
 
 
 def own_features(features: pl.DataFrame, tags: pl.DataFrame) -> pl.DataFrame:
-    return features.join(tags, on=TURN, maintain_order="left").with_columns(word_classes())
+    return features.join(tags.drop("side"), on=PLACE, maintain_order="left").with_columns(
+        word_classes()
+    )
 
 
 def assemble(
@@ -38,12 +41,19 @@ def assemble(
     is_aligner: bool,
 ) -> pl.DataFrame:
     """`unit` is what splits and folds keep together: the speaker, or else the call."""
-    sides = calls.select(*SIDE, "split", unit=pl.coalesce("speaker", "call"), speaker="speaker")
+    sides = calls.select(*SIDE, "split", "speaker")
+    # A side that the corpus lacks may hold any of the call's speakers, so it trains only if all do.
+    safest = calls.group_by("call").agg(
+        of_call=pl.col("split").sort_by(pl.col("split") == "train").first()
+    )
     unusable = [ALIGNER] * is_aligner + [DECODER] * _lacks_confidences(features)
     turns = (
-        features.drop(name for name in features.columns if group_of(name) in unusable)
-        .join(transcript.select(*TURN, "start", "end", "text"), on=TURN, maintain_order="left")
-        .join(sides, on=SIDE, maintain_order="left")
+        features.drop("side", *(name for name in features.columns if group_of(name) in unusable))
+        .join(transcript.select(*TURN, "start", "end", "text"), on=PLACE, maintain_order="left")
+        .join(sides, on=SIDE, how="left", maintain_order="left")
+        .join(safest, on="call", maintain_order="left")
+        .with_columns(split=pl.coalesce("split", "of_call"), unit=pl.coalesce("speaker", "call"))
+        .drop("of_call")
     )
     if others and len(turns):
         turns = turns.hstack(_peer_features(turns, others))
@@ -60,8 +70,8 @@ def _lacks_confidences(features: pl.DataFrame) -> bool:
 
 
 def _texts(turns: pl.DataFrame, transcript: pl.DataFrame) -> pl.Series:
-    said = transcript.select(*TURN, "text")
-    return turns.select(TURN).join(said, on=TURN, how="left", maintain_order="left")["text"]
+    said = transcript.select(*PLACE, "text")
+    return turns.select(PLACE).join(said, on=PLACE, how="left", maintain_order="left")["text"]
 
 
 def _peer_features(turns: pl.DataFrame, others: list[pl.DataFrame]) -> pl.DataFrame:

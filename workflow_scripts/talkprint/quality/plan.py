@@ -30,7 +30,9 @@ class QualityPlan:
         self.aligner = ModelSource(id=settings.quality.aligner)
         self.language_model = ModelSource(id=settings.quality.language_model)
         self.is_aligner = {
-            name: isinstance(system, TransformersSystem) and system.model == self.aligner.id
+            name: isinstance(system, TransformersSystem)
+            and system.model == self.aligner.id
+            and not system.audio
             for name, system in settings.systems.items()
             if not isinstance(system, SimulatedSystem)
         }

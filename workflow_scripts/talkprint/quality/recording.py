@@ -1,6 +1,5 @@
-"""Read the transcript of one recording: a `turns` table, or plain text with a turn on each line."""
+"""Read the transcript of one recording, in any format."""
 
-import re
 from pathlib import Path
 
 import polars as pl
@@ -11,31 +10,21 @@ from talkprint.corpus.listing import audio_problems_of
 from talkprint.corpus.model import Corpus
 from talkprint.errors import UserError
 from talkprint.quality.sound import LONGEST_TURN_SECONDS
-from talkprint.sheets import names_columns, read_lines
 from talkprint.tables import SIDE
+from talkprint.transcripts import READERS
+from talkprint.transcripts.calls import as_table, read_calls
 
-TABLES = (".csv", ".tsv")
-UNREAD = (
-    ".json .jsonl .srt .vtt .stm .ctm .textgrid .xlsx .xls .parquet .docx .doc .pdf .rtf".split()
-)
-LABELLED = re.compile(r"([^\s:]+(?: [^\s:]+)?):(?:\s+(.*))?")
+TABLES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
 
 
 def read_recording(recording: Path, transcript: Path) -> pl.DataFrame:
     """Return the turns, each with its speaker, audio file and channel."""
-    if recording.suffix.lower() in (*TABLES, ".txt"):
+    if recording.suffix.lower() in READERS:
         raise UserError(f"{recording} is no recording. Give the audio first, then the transcript.")
     seconds = audio.describe(recording)[1]
-    if not transcript.is_file() or transcript.suffix.lower() in UNREAD:
-        raise UserError(
-            f"{transcript} is no transcript that can be read. Give a CSV or TSV table of turns, "
-            "or plain text with a turn on each line."
-        )
-    lines = read_lines(transcript)
-    if transcript.suffix.lower() in TABLES or names_columns(lines, "text", turns.COLUMNS):
-        corpus = _this_call(turns.read(transcript, one_call=True), recording, transcript)
-    else:
-        corpus = _plain(lines, transcript)
+    is_table = transcript.suffix.lower() in TABLES
+    whole = turns.read(transcript, one_call=True) if is_table else _read(transcript)
+    corpus = _this_call(whole, recording, transcript)
     corpus = Corpus(corpus.calls.with_columns(audio=pl.lit(str(recording))), corpus.turns)
     sides = corpus.calls.select(*SIDE, "speaker", "audio", "channel")
     found = corpus.turns.join(sides, on=SIDE, maintain_order="left")
@@ -73,17 +62,7 @@ def _this_call(corpus: Corpus, recording: Path, transcript: Path) -> Corpus:
     )
 
 
-def _plain(lines: list[str], transcript: Path) -> Corpus:
-    if not lines and transcript.stat().st_size > 3:  # a byte-order mark alone is an empty file
-        raise UserError(f"{transcript} is not text. Give the audio first, then the transcript.")
-    said = [line.strip() for line in lines if line.strip()] or [""]
-    labels = [match for line in said if (match := LABELLED.fullmatch(line))]
-    rows = (
-        [(m[1], m[2] or "") for m in labels]
-        if len(labels) == len(said)
-        else [("", s) for s in said]
-    )
-    return Corpus.from_rows(
-        [{"call": "", "side": name, "speaker": name or None} for name in dict(rows)],
-        [{"call": "", "side": name, "position": n, "text": t} for n, (name, t) in enumerate(rows)],
-    )
+def _read(transcript: Path) -> Corpus:
+    said = as_table(read_calls([transcript], transcript.parent))
+    sides = said.unique(SIDE, keep="first").select(*SIDE, "speaker", "channel")
+    return Corpus.from_rows(sides.to_dicts(), said.to_dicts())

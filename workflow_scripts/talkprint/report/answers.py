@@ -2,14 +2,21 @@
 
 from collections.abc import Iterator
 
+from talkprint.corpus.model import FOR_TRIALS
 from talkprint.report import quality
 from talkprint.report.blocks import AUC, CHANGE, RATE, counted, excludes, in_words
+from talkprint.report.recognition import MEASURES
 from talkprint.report.results import Results, Row, model_name
 from talkprint.stats import ALPHA
 from talkprint.tables import DIFFICULTIES, PLAIN, REFERENCE
 from talkprint.text.masking import MASK_CONTENT
 
 FEW_CALLS = 10
+IMPORTED = {
+    "missing_calls": "calls that it has no transcript of",
+    "unknown_calls": "calls of its own that the corpus lacks",
+    "words_filled_in": "words that took their times or speaker from their surroundings",
+}
 SETTINGS = {
     "base": "With no control of topic (base)",
     "hard": "When only different speakers share a topic (hard)",
@@ -49,20 +56,40 @@ def _projection(results: Results) -> Iterator[str]:
 
 
 def _errors(results: Results) -> Iterator[str]:
-    rows = sorted(results.rows("wer", "cpwer", variant=PLAIN), key=lambda row: row["cpwer"])
+    where = {"measure": results.ranked_by, "normalizer": results.study.settings.wer.normalizer}
+    name, rows = MEASURES[results.ranked_by], results.rows("ranking", **where)
     rows.sort(key=lambda row: results.is_simulated(row["system"]))
-    for rank, row in enumerate(rows):
-        name, rate = results.name(row["system"]), in_words(row, "cpwer", RATE)
-        size = f"{counted(row['words'], 'word')} in {counted(row['calls'], 'call')}"
-        if rank == 0:
-            simulated = results.is_simulated(row["system"])
-            peers = sum(results.is_simulated(other["system"]) == simulated for other in rows)
-            lowest = "the lowest cpWER," if peers > 1 else "a cpWER of"
-            among = "Of the recognisers, " * (1 < peers < len(rows))
-            yield f"{among}{name} has {lowest} {rate}, on {size}."
-        else:
-            yield f"{name} has {rate}{f', on {size}' * (row['words'] != rows[0]['words'])}."
-    if any(row["calls"] < FEW_CALLS for row in rows):
+    if not rows:
+        for row in results.rows("wer", results.ranked_by, variant=PLAIN):
+            rate = in_words(row, results.ranked_by, RATE)
+            yield f"{results.name(row['system'])} has a {name} of {rate}, on calls of its own."
+        return
+    first, *others = rows
+    simulated = results.is_simulated(first["system"])
+    peers = sum(results.is_simulated(other["system"]) == simulated for other in rows)
+    lowest = f"the lowest {name}," if peers > 1 else f"a {name} of"
+    fewer = any(r["agnostic_calls"] > first["calls"] for r in results.rows("wer", variant=PLAIN))
+    yield (
+        f"{'Of the recognisers, ' * (1 < peers < len(rows))}{results.name(first['system'])} has "
+        f"{lowest} {in_words(first, 'wer', RATE)}, on {counted(first['words'], 'word')} in "
+        f"{'the ' * fewer}{counted(first['calls'], 'call')}{' that every system has' * fewer}."
+    )
+    for row in others:
+        close = row["p_holm"] is not None and row["p_holm"] >= ALPHA and first["rank"] == 1
+        yield (
+            f"{results.name(row['system'])} has {in_words(row, 'wer', RATE)}"
+            f"{', which is not significantly more' * close}."
+        )
+    if unlabelled := [row["system"] for row in rows if row["system"] not in results.cpwer]:
+        yield f"There is no cpWER for {', '.join(unlabelled)}, as speaker labels are missing."
+    helped = [
+        r["system"]
+        for r in rows
+        if r["turn_times"] == "reference" and not results.is_simulated(r["system"])
+    ]
+    if helped and any(row["turn_times"] != "reference" for row in rows):
+        yield f"Only {', '.join(helped)} had the reference's turn times, which helps."
+    if first["calls"] < FEW_CALLS:
         yield f"With fewer than {FEW_CALLS} calls, the ranges are too narrow to trust."
 
 
@@ -182,7 +209,13 @@ def omissions(results: Results) -> Iterator[str]:
             and "test" in results.tables["trials"]["split"]
         ):
             yield f"PANgrams has no score for {system}: it needs train and test sides of it."
-    yield from (gap for gap in results.gaps if results.rows("attribution") or "trial" not in gap)
+    yield from (
+        gap for gap in results.gaps if results.rows("attribution") or not gap.endswith(FOR_TRIALS)
+    )
+    for row in results.rows("imported"):
+        for column, what in IMPORTED.items():
+            if row[column]:
+                yield f"{row['system']}: {what}: {row[column]:,}."
     for system, chosen in study.settings.systems.items():
         if splits := chosen.splits:
             probes = " It has no probes." * (

@@ -7,7 +7,7 @@ from typing import Any
 from talkprint.report.results import Row
 from talkprint.stats import ALPHA
 
-RATE, AUC, CHANGE, NUMBER = ".1%", ".3f", "+.3f", ".2f"
+RATE, POINTS, AUC, CHANGE, NUMBER = ".1%", "+.1%", ".3f", "+.3f", ".2f"
 
 
 @dataclass(frozen=True)
@@ -15,9 +15,15 @@ class Cell:
     text: str
     detail: str = ""
     strong: bool = False
+    value: float | None = None  # what it is sorted by
 
 
-Line = list[str | Cell]  # plain strings are text; cells are numbers
+@dataclass(frozen=True)
+class Aligned:
+    stretches: Sequence[tuple[str, str]]  # what was said, and what was heard
+
+
+Line = list[str | Cell | Aligned]  # plain strings are text; cells are numbers
 
 
 @dataclass(frozen=True)
@@ -27,6 +33,7 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Line]
     folded: bool = False
+    sortable: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,7 +62,7 @@ def number(value: float | None, style: str) -> str:
 
 
 def count(value: int | None) -> Cell:
-    return Cell(number(value, ","))
+    return Cell(number(value, ","), value=value)
 
 
 def counted(amount: int, noun: str) -> str:
@@ -73,12 +80,13 @@ def estimate(row: Row | None, column: str, style: str, null: float | None = None
         return UNDEFINED
     low, high = (number(row[f"{column}_{end}"], style) for end in ("low", "high"))
     strong = null is not None and excludes(row, column, null)
-    return Cell(number(row[column], style), f"{low} to {high}", strong)
+    detail = "" if row[f"{column}_low"] is None else f"{low} to {high}"
+    return Cell(number(row[column], style), detail, strong, row[column])
 
 
 def in_words(row: Row, column: str, style: str) -> str:
     cell = estimate(row, column, style)
-    return f"{cell.text} ({cell.detail})"
+    return f"{cell.text} ({cell.detail})" if cell.detail else cell.text
 
 
 def p_value(p: float | None) -> Cell:

@@ -25,7 +25,10 @@ CHANCE = 0.5
 
 
 def error_rates(results: Results) -> Figure:
-    rows = sorted(results.rows("wer", "cpwer", variant=PLAIN), key=lambda row: row["cpwer"])
+    rows = results.rows("wer", "agnostic_wer", variant=PLAIN)
+    rows = sorted(
+        (row for row in rows if row["words"]), key=lambda row: row["errors"] / row["words"]
+    )
     figure = canvas(results, 1.4 + 0.4 * len(rows))
     axes, names = figure.subplots(), [results.name(row["system"]) for row in rows]
     left = np.zeros(len(rows))
@@ -34,11 +37,15 @@ def error_rates(results: Results) -> Figure:
         axes.barh(names, shares, 0.6, left=left, color=colour, alpha=0.6, label=kind)
         left += shares
     for y, row in enumerate(rows):
-        whisker(axes, row, "cpwer", y, color="black", marker="D", label="cpWER, 95% interval")
+        labelled = ("cpwer", "D", "cpWER")
+        column, marker, name = (
+            labelled if row["cpwer"] is not None else ("agnostic_wer", "o", "speaker-agnostic WER")
+        )
+        whisker(axes, row, column, y, color="black", marker=marker, label=f"{name}, 95% interval")
     axes.set(xlabel="errors per reference word", ylim=(len(rows) - 0.5, -0.5))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(axis="x")
-    return add_legend(figure)
+    return add_legend(figure, columns=5)
 
 
 def auc_ranges(results: Results, texts: dict[str, tuple[str, str]]) -> Figure:

@@ -5,7 +5,15 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from talkprint.report import drawing, probes, published, quality, recognition, speakers
+from talkprint.report import (
+    drawing,
+    probes,
+    published,
+    quality,
+    recognition,
+    speakers,
+    where_errors,
+)
 from talkprint.report.answers import answers, omissions
 from talkprint.report.blocks import Picture, Section, counted
 from talkprint.report.results import Results
@@ -13,6 +21,7 @@ from talkprint.report.results import Results
 SECTIONS = (
     published.beside_the_paper,
     recognition.word_errors,
+    where_errors.where_errors_fall,
     speakers.attribution,
     speakers.control,
     speakers.masking,

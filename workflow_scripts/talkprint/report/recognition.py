@@ -4,6 +4,7 @@ from math import inf
 
 from talkprint.report import figures
 from talkprint.report.blocks import (
+    POINTS,
     RATE,
     Cell,
     Line,
@@ -12,14 +13,26 @@ from talkprint.report.blocks import (
     Table,
     count,
     estimate,
+    grouped,
     number,
+    p_value,
 )
-from talkprint.report.results import Results, Row
+from talkprint.report.results import Results
 from talkprint.tables import PLAIN
 from talkprint.text.masking import MASK_CONTENT, MASK_STYLE
 
-SHOWN_ERRORS = 6
-KINDS = ("substitution", "deletion", "insertion")
+MEASURES = {"cpwer": "cpWER", "agnostic_wer": "speaker-agnostic WER"}
+IGNORED = {
+    "paper": "Case, punctuation and tags are ignored; fillers and the spelling of numbers are not.",
+    "whisper": "Both texts go through Whisper's English normaliser.",
+    "none": "Text is taken as written.",
+}
+TURN_TIMES = {
+    "reference": "the reference's",
+    "vad": "found by VAD",
+    "partly vad": "partly found by VAD",
+    "own": "its own",
+}
 
 
 def word_errors(results: Results) -> Section:
@@ -28,6 +41,7 @@ def word_errors(results: Results) -> Section:
             results.name(system),
             estimate(row, "cpwer", RATE),
             estimate(row, "turn_wer", RATE),
+            estimate(row, "agnostic_wer", RATE),
             *(count(row[column]) for column in ("errors", "words", "calls")),
         ]
         for system in results.systems
@@ -36,41 +50,49 @@ def word_errors(results: Results) -> Section:
     return Section(
         "Word errors",
         "cpWER joins each speaker's words in a call and takes the best match of speakers. Turn WER "
-        "scores each turn alone, so it is higher when words land in the wrong turn. Case, "
-        "punctuation and tags are ignored; fillers and the spelling of numbers are not.",
+        "scores each turn alone, so it is higher when words land in the wrong turn. "
+        "Speaker-agnostic WER joins all of a call's words in the order spoken, and is the only one "
+        "for a transcript with no speaker labels. "
+        + IGNORED[results.study.settings.wer.normalizer],
         [
             Picture("word-errors", "Word errors by kind.", figures.error_rates(results))
-            if results.cpwer
+            if results.rows("wer", "agnostic_wer")
             else None,
             Table(
                 "Error rates.",
                 "wer",
-                ["System", "cpWER", "Turn WER", "Errors", "Words", "Calls"],
+                ["System", "cpWER", "Turn WER", "Speaker-agnostic", "Errors", "Words", "Calls"],
                 rates,
             ),
-            _commonest_errors(results),
+            *(_ranking(results, measure) for measure in MEASURES),
             _speed(results),
         ],
     )
 
 
-def _commonest_errors(results: Results) -> Table:
-    def written(error: Row) -> str:
-        words = filter(None, (error["reference"], error["hypothesis"]))
-        return f"{' → '.join(words)} ({error['count']:,})"
+def _ranking(results: Results, measure: str) -> Table:
+    def lines(normalizer: str) -> list[Line]:
+        return [
+            [
+                f"{row['rank']}. {results.name(row['system'])}",
+                TURN_TIMES[row["turn_times"]],
+                estimate(row, "wer", RATE),
+                estimate(row, "behind", POINTS, null=0),
+                p_value(row["p_holm"]),
+                count(row["calls"]),
+            ]
+            for row in results.rows("ranking", measure=measure, normalizer=normalizer)
+        ]
 
-    def commonest(system: str, kind: str) -> str:
-        return ", ".join(
-            map(written, results.rows("errors", system=system, kind=kind)[:SHOWN_ERRORS])
-        )
-
-    rows: list[Line] = [
-        [results.name(system), *(commonest(system, kind) for kind in KINDS)]
-        for system in results.systems
-        if results.rows("errors", system=system)
-    ]
-    header = ["System", *(f"{kind.title()}s" for kind in KINDS)]
-    return Table("The commonest errors, with their counts.", "errors", header, rows)
+    return Table(
+        f"Ranked by {MEASURES[measure]} on the calls that all of these have, with paired "
+        "intervals. The whisper normaliser also evens out numbers, spellings, contractions and "
+        "fillers. A system that was given the reference's turn times had help.",
+        "ranking",
+        ["Normaliser", "System", "Turn times", "Rate", "Behind the first", "p (Holm)", "Calls"],
+        grouped(IGNORED, lines),
+        folded=measure != results.ranked_by,
+    )
 
 
 def _speed(results: Results) -> Table:

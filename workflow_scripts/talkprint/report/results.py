@@ -53,6 +53,15 @@ class Results:
     def cpwer(self) -> dict[str, float]:
         return {row["system"]: row["cpwer"] for row in self.rows("wer", "cpwer", variant=PLAIN)}
 
+    @property
+    def ranked_by(self) -> str:
+        """The measure that every system has."""
+        return (
+            "cpwer"
+            if len(self.cpwer) == len(self.rows("wer", "agnostic_wer", variant=PLAIN))
+            else "agnostic_wer"
+        )
+
     @cached_property
     def systems(self) -> list[str]:
         """The recognisers and simulations, by rising cpWER."""

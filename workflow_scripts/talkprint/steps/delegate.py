@@ -8,6 +8,7 @@ from talkprint.asr.assemblyai import CloudTranscriber
 from talkprint.asr.command import CommandTranscriber
 from talkprint.asr.shard import shard_turns, transcribe_calls
 from talkprint.config import Device
+from talkprint.corpus.copies import with_copies
 from talkprint.corpus.model import Corpus
 from talkprint.systems import AssemblyAiSystem, CommandSystem
 from talkprint.tables import read_table, write_table
@@ -27,6 +28,7 @@ def main(
 ) -> None:
     corpus = Corpus(read_table(calls), read_table(turns))
     wanted = shard_turns(corpus, read_table(scope), shard, size, "decodable", system.splits)
+    wanted = with_copies(wanted, system.audio)
     transcriber = (
         CommandTranscriber(name, system, device)
         if isinstance(system, CommandSystem)

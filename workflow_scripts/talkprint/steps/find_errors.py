@@ -1,14 +1,43 @@
-"""List one system's commonest substitutions, deletions and insertions."""
+"""Find where one system's errors fall, and count them under the other normalisers."""
 
 from pathlib import Path
 
-from talkprint.tables import TEXT, read_table, write_rows
-from talkprint.wer.counts import commonest_errors, paired_turns
+import polars as pl
+from pydantic import Json
+
+from talkprint.config import WerSettings
+from talkprint.stats import Resampling
+from talkprint.steps.score_wer import scored_pairs
+from talkprint.tables import TURN, read_table, write_rows, write_table
+from talkprint.wer.counts import calls_of, count_calls
+from talkprint.wer.findings import Findings
 
 
-def main(reference: Path, hypothesis: Path, scope: Path, system: str, out: Path) -> None:
-    said = read_table(reference, TEXT).join(
-        read_table(scope).filter("scored"), on="call", how="semi"
+def main(
+    reference: Path,
+    hypothesis: Path,
+    scope: Path,
+    calls: Path,
+    by_call: Path,
+    system: str,
+    settings: Json[WerSettings],
+    quotes: bool,
+    resampling: Json[Resampling],
+    out: Path,
+    worst: Path,
+    breakdown: Path,
+    counts: Path,
+) -> None:
+    pairs = scored_pairs(reference, hypothesis, scope)
+    found = Findings(calls_of(pairs, f"errors of {system}", settings.normalizer))
+    write_rows(found.commonest().iter_rows(named=True), out, system=system)
+    write_rows(found.worst_turns(read_table(reference, [*TURN, "start"])), worst, system=system)
+    write_rows(found.breakdown(read_table(calls), resampling, not quotes), breakdown, system=system)
+    tables = {settings.normalizer: read_table(by_call).drop("system", "variant")}
+    for name in ("paper", "whisper"):
+        if name not in tables:
+            tables[name] = count_calls(pairs, f"WER of {system}, {name}", name, settings.scorer)
+    labelled = (
+        t.with_columns(system=pl.lit(system), normalizer=pl.lit(n)) for n, t in tables.items()
     )
-    errors = commonest_errors(paired_turns(said, read_table(hypothesis, TEXT)))
-    write_rows(errors.iter_rows(named=True), out, system=system)
+    write_table(pl.concat(labelled), counts)

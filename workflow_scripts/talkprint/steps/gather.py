@@ -7,7 +7,17 @@ from pydantic import Json
 
 from talkprint.asr.speed import projection, total_speed
 from talkprint.scope import needed_by
-from talkprint.tables import read_facts, read_tables, write_rows, write_table
+from talkprint.tables import (
+    CHANNEL,
+    MIXED,
+    TEXT,
+    read_facts,
+    read_table,
+    read_tables,
+    write_rows,
+    write_table,
+)
+from talkprint.text.matching import onto_sides
 
 
 def main(
@@ -18,13 +28,26 @@ def main(
     speed: Path,
     pilot: Path | None = None,
     splits: Json[list[str] | None] = None,
+    reference: Path | None = None,
 ) -> None:
-    """`pilot` is the scope of a run with limit_calls."""
+    """`pilot` is the scope of a run with limit_calls. The `reference` tells whose a channel is."""
     files = [folder / f"{shard:05}.parquet" for shard in range(shards)]
     turns, facts = read_tables(files), [read_facts(file) for file in files]
-    write_table(turns, transcript, settings=facts[0]["settings"])
+    write_table(
+        _matched(turns, reference) if reference else turns,
+        transcript,
+        settings=facts[0]["settings"],
+    )
     total = total_speed([call for shard in facts for call in shard["speeds"]], turns)
     if pilot and (groups := read_facts(pilot)["whole"]):
         whole = needed_by(pl.DataFrame(groups).with_columns(needed=True), splits)
         total |= projection(total, turns, whole)
     write_rows([total], speed, system=system)
+
+
+def _matched(turns: pl.DataFrame, reference: Path) -> pl.DataFrame:
+    nameless = (
+        (pl.col("side").str.starts_with(CHANNEL) | (pl.col("side") == MIXED)).any().over("call")
+    )
+    matched = onto_sides(read_table(reference, TEXT), turns.filter(nameless))
+    return pl.concat([turns.filter(~nameless), matched]).sort("call", "position")

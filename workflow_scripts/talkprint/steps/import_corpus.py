@@ -6,6 +6,7 @@ import polars as pl
 from pydantic import Json
 
 from talkprint.config import CorpusSettings, SplitSettings
+from talkprint.corpus.commands import with_outputs
 from talkprint.corpus.loading import load
 from talkprint.corpus.model import Repair
 from talkprint.tables import write_csv, write_table
@@ -21,7 +22,7 @@ def main(
     speakers: Path | None = None,
     repairs: Path | None = None,
 ) -> None:
-    whole = load(corpus, splits, seed, benchmark)
+    whole = with_outputs(load(corpus, splits, seed, benchmark), corpus.run_commands)
     write_table(whole.calls, calls, gaps=whole.gaps())
     write_table(whole.turns, turns)
     if speakers:

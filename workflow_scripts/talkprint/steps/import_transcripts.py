@@ -1,30 +1,37 @@
-"""Fit transcripts that were made elsewhere to the corpus's turns, and cut them into shards."""
+"""Read the transcripts that another tool made."""
 
 from pathlib import Path
 
+import polars as pl
 from pydantic import Json
 
-from talkprint.asr.made_elsewhere import fit, read_transcripts
+from talkprint.asr.made_elsewhere import fit, missing_calls, read_transcripts
+from talkprint.errors import UserError
 from talkprint.scope import needed_by
 from talkprint.systems import FilesSystem
-from talkprint.tables import SIDE, read_table, write_table
+from talkprint.tables import SIDE, read_table, write_rows, write_table
+from talkprint.transcripts.calls import filled_in
 
 
 def main(
     calls: Path,
     turns: Path,
     scope: Path,
+    name: str,
     system: Json[FilesSystem],
-    size: int,
-    shards: int,
-    folder: Path,
+    exclude: Json[list[str]],
+    transcript: Path,
+    counts: Path,
 ) -> None:
-    sides, listed = read_table(calls, [*SIDE, "speaker", "channel"]), read_table(scope).sort("call")
-    wanted = read_table(turns).join(needed_by(listed, system.splits), on="call", how="semi")
-    theirs = read_transcripts(system.path, sides["call"].to_list())
-    heard = fit(wanted.join(sides, on=SIDE, maintain_order="left"), theirs, system.path)
-    for shard in range(shards):
-        part = heard.join(
-            listed.slice(shard * size, size), on="call", how="semi", maintain_order="left"
-        )
-        write_table(part, folder / f"{shard:05}.parquet", speeds=[], settings={"backend": "files"})
+    sides = read_table(calls).select(*SIDE, pl.col("^(speaker|label|channel)$"))
+    needed = needed_by(read_table(scope), system.splits)
+    wanted = read_table(turns).join(needed, on="call", how="semi", maintain_order="left")
+    theirs = read_transcripts(system.path, set(sides["call"]), system.pattern, exclude)
+    missing = missing_calls(set(wanted["call"]), theirs, system.path)
+    if missing and system.missing == "error":
+        raise UserError(*missing)
+    heard = fit(wanted.join(sides, on=SIDE, maintain_order="left"), theirs)
+    write_table(heard, transcript, settings={"backend": "files"})
+    row = {"calls": heard["call"].n_unique(), "missing_calls": len(missing)}
+    row |= {"unknown_calls": len(theirs.keys() - set(sides["call"]))}
+    write_rows([row | {"words_filled_in": filled_in(theirs)}], counts, system=name)

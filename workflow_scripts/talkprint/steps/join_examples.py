@@ -2,8 +2,11 @@
 
 from pathlib import Path
 
+import polars as pl
+
 from talkprint.quality.examples import assemble, own_features
 from talkprint.tables import TEXT, read_facts, read_table, read_tables, write_rows, write_table
+from talkprint.text.recutting import onto_turns
 
 COSTS = ("audio_seconds", "shared_cpu_seconds", "own_cpu_seconds")
 
@@ -20,14 +23,19 @@ def main(
     is_aligner: bool,
     out: Path,
     cost: Path,
+    segments: Path | None = None,
 ) -> None:
     files = [folder / f"{shard:05}.parquet" for shard in range(shards)]
-    heard = read_table(transcript, [*TEXT, "start", "end"])
+    heard, said = read_table(transcript, [*TEXT, "start", "end"]), read_table(reference, TEXT)
+    if segments:  # the reference is cut as the audio was
+        by_vad = read_table(segments).filter("by_vad")
+        cut = onto_turns(heard.join(by_vad, on="call", how="semi"), said, by_time=False)
+        said = pl.concat([said.join(by_vad, on="call", how="anti"), cut.select(TEXT)])
     examples = assemble(
         own_features(read_tables(files), read_table(tags)),
         heard,
         [read_table(other, TEXT) for other in others],
-        read_table(reference, TEXT),
+        said,
         read_table(calls),
         is_aligner,
     )

@@ -2,12 +2,20 @@
 
 from pathlib import Path
 
+import polars as pl
 from pydantic import Json
 
+from talkprint.config import WerSettings
 from talkprint.stats import Resampling
-from talkprint.tables import TEXT, read_table, write_rows
+from talkprint.tables import PLAIN, TEXT, read_table, write_rows, write_table
 from talkprint.wer.counts import count_calls, paired_turns
 from talkprint.wer.rates import error_rates
+
+
+def scored_pairs(reference: Path, hypothesis: Path, scope: Path) -> pl.DataFrame:
+    scored = read_table(scope).filter("scored")
+    said = read_table(reference, TEXT).join(scored, on="call", how="semi")
+    return paired_turns(said, read_table(hypothesis, TEXT))
 
 
 def main(
@@ -19,10 +27,14 @@ def main(
     resampling: Json[Resampling],
     pooled: Path,
     by_call: Path,
+    settings: Json[WerSettings] | None = None,
 ) -> None:
-    said = read_table(reference, TEXT).join(
-        read_table(scope).filter("scored"), on="call", how="semi"
-    )
-    counts = count_calls(paired_turns(said, read_table(hypothesis, TEXT)), f"WER of {system}")
+    chosen = settings or WerSettings()
+    normalizer = chosen.normalizer if variant == PLAIN else "paper"  # the others drop masks
+    pairs = scored_pairs(reference, hypothesis, scope)
+    counts = count_calls(pairs, f"WER of {system}", normalizer, chosen.scorer)
     write_rows([error_rates(counts, resampling)], pooled, system=system, variant=variant)
-    write_rows(counts.iter_rows(named=True), by_call, system=system, variant=variant)
+    write_table(
+        counts.select(pl.lit(system).alias("system"), pl.lit(variant).alias("variant"), pl.all()),
+        by_call,
+    )

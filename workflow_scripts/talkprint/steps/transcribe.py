@@ -6,6 +6,7 @@ from pydantic import Json
 
 from talkprint.asr.shard import AudioTranscriber, shard_turns, transcribe_calls
 from talkprint.config import Device
+from talkprint.corpus.copies import with_copies
 from talkprint.corpus.model import Corpus
 from talkprint.hub import FetchedModel
 from talkprint.systems import LocalSystem
@@ -27,6 +28,7 @@ def main(
 ) -> None:
     corpus = Corpus(read_table(calls), read_table(turns))
     wanted = shard_turns(corpus, read_table(scope), shard, size, "decodable", system.splits)
+    wanted = with_copies(wanted, system.audio)
     transcriber = AudioTranscriber(system, FetchedModel.read(model), device)
     heard, speeds = transcribe_calls(wanted, transcriber, cache, f"{name}, shard {shard}")
     write_table(heard, out, speeds=speeds, settings=transcriber.settings)

@@ -1,68 +1,85 @@
 """Word errors in each call. Rates come later, from the sums."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 
 import polars as pl
-from meeteval.wer import cp_word_error_rate
 from rapidfuzz.distance import Levenshtein
 
 from talkprint.progress import progress
-from talkprint.tables import SIDE, TURN
-from talkprint.text.normalize import words
+from talkprint.text.matching import best_pairs, numbered
+from talkprint.text.normalizers import NORMALIZERS
+from talkprint.wer.pairing import Call
+from talkprint.wer.pairing import Words as Words
+from talkprint.wer.pairing import paired_turns as paired_turns
 
-COUNTS = ("errors", "words", "substitutions", "deletions", "insertions", "turn_errors")
+KINDS = ("substitutions", "deletions", "insertions")
+COUNTS = ("errors", "words", *KINDS, "turn_errors", "agnostic_errors")
 ERROR_KINDS = {"replace": "substitution", "delete": "deletion", "insert": "insertion"}
-Words = list[str]
 
 
-def paired_turns(reference: pl.DataFrame, hypothesis: pl.DataFrame) -> pl.DataFrame:
-    """Return both texts of every turn, for the sides that both transcripts cover."""
-    said = reference.drop_nulls("text").select(*TURN, said="text")
-    heard = hypothesis.select(*TURN, heard="text")
-    pairs = said.join(heard, on=TURN, how="full", coalesce=True)
-    covered = pairs.join(said, on=SIDE, how="semi").join(heard, on=SIDE, how="semi")
-    return covered.with_columns(pl.col("said", "heard").fill_null("")).sort("call", "position")
+def cp_errors(said: list[Words], heard: list[Words]) -> tuple[int, ...]:
+    """Count cpWER's substitutions, deletions and insertions, by bit-parallel edit distance."""
+    found: Counter[str] = Counter()
+    for row, column in best_pairs(said, heard):
+        one, other = (
+            texts[n] if n < len(texts) else [] for texts, n in ((said, row), (heard, column))
+        )
+        found.update(edit.tag for edit in Levenshtein.editops(*numbered(one, other)))
+    return tuple(found[tag] for tag in ERROR_KINDS)
 
 
-def _normalised(turns: pl.DataFrame) -> Iterator[tuple[str, Words, Words]]:
-    for side, said, heard in turns.select("side", "said", "heard").iter_rows():
-        yield side, words(said), words(heard)
+def meeteval_errors(said: list[Words], heard: list[Words]) -> tuple[int, ...]:
+    from meeteval.wer import cp_word_error_rate
+
+    texts = ({str(n): " ".join(words) for n, words in enumerate(sides)} for sides in (said, heard))
+    best = cp_word_error_rate(*texts, reference_sort=False, hypothesis_sort=False)
+    return best.substitutions, best.deletions, best.insertions
 
 
-def count_call(turns: pl.DataFrame) -> dict[str, int]:
-    reference: dict[str, Words] = defaultdict(list)
-    hypothesis: dict[str, Words] = defaultdict(list)
-    turn_errors = 0
-    for side, said, heard in _normalised(turns):
-        reference[side] += said
-        hypothesis[side] += heard
-        turn_errors += Levenshtein.distance(said, heard)
-    best = cp_word_error_rate(
-        {side: " ".join(spoken) for side, spoken in reference.items()},
-        {side: " ".join(spoken) for side, spoken in hypothesis.items()},
-        reference_sort=False,
-        hypothesis_sort=False,
+SCORERS = {"rapidfuzz": cp_errors, "meeteval": meeteval_errors}
+
+
+def count_words(call: Call, scorer: str = "rapidfuzz") -> dict[str, int | None]:
+    """Where one transcript has no speakers, the errors are those of the call as one stream."""
+    said, heard = call.in_order()
+    sides = (
+        ([*call.said.values()], [*call.heard.values()]) if call.has_speakers else ([said], [heard])
     )
-    counts = (best.errors, best.length, best.substitutions, best.deletions, best.insertions)
-    return dict(zip(COUNTS, (*counts, turn_errors), strict=True))
+    kinds = SCORERS[scorer](*sides)
+    by_turn = (Levenshtein.distance(turn.said, turn.heard) for turn in call.turns())
+    turn_errors = sum(by_turn) if call.has_speakers else None
+    counts = (
+        sum(kinds),
+        len(said),
+        *kinds,
+        turn_errors,
+        Levenshtein.distance(*numbered(said, heard)),
+    )
+    return dict(zip(COUNTS, counts, strict=True))
 
 
-def count_calls(pairs: pl.DataFrame, label: str) -> pl.DataFrame:
-    calls = progress(pairs.partition_by("call"), label, "calls")
-    rows = [{"call": turns["call"][0]} | count_call(turns) for turns in calls]
-    return pl.DataFrame(rows, schema={"call": pl.String} | dict.fromkeys(COUNTS, pl.Int64))
+def count_call(turns: pl.DataFrame) -> dict[str, int | None]:
+    return count_words(Call(turns, NORMALIZERS["paper"]))
+
+
+def calls_of(pairs: pl.DataFrame, label: str, normalizer: str = "paper") -> Iterator[Call]:
+    for turns in progress(pairs.partition_by("call"), label, "calls"):
+        yield Call(turns, NORMALIZERS[normalizer])
+
+
+def count_calls(
+    pairs: pl.DataFrame, label: str, normalizer: str = "paper", scorer: str = "rapidfuzz"
+) -> pl.DataFrame:
+    rows = [
+        {"call": call.name, **count_words(call, scorer), "has_speakers": call.has_speakers}
+        for call in calls_of(pairs, label, normalizer)
+    ]
+    schema = {"call": pl.String, **dict.fromkeys(COUNTS, pl.Int64), "has_speakers": pl.Boolean}
+    return pl.DataFrame(rows, schema=schema)
 
 
 def commonest_errors(pairs: pl.DataFrame, top: int = 20) -> pl.DataFrame:
-    """Return the most frequent substitutions, deletions and insertions, turn by turn."""
-    found: Counter[tuple[str, str | None, str | None]] = Counter()
-    for _, said, heard in _normalised(pairs):
-        for edit in Levenshtein.editops(said, heard):
-            wanted = None if edit.tag == "insert" else said[edit.src_pos]
-            written = None if edit.tag == "delete" else heard[edit.dest_pos]
-            found[ERROR_KINDS[edit.tag], wanted, written] += 1
-    schema = dict.fromkeys(("kind", "reference", "hypothesis"), pl.String) | {"count": pl.Int64}
-    table = pl.DataFrame([(*error, n) for error, n in found.items()], schema, orient="row")
-    ranked = table.sort(-pl.col("count"), "reference", "hypothesis")
-    return ranked.group_by("kind").head(top).sort("kind", maintain_order=True)
+    from talkprint.wer.findings import Findings
+
+    return Findings(calls_of(pairs, "errors")).commonest(top)

@@ -15,11 +15,21 @@ def pooled(calls: pl.DataFrame, top: str, bottom: str, resampling: Resampling) -
 
 
 def error_rates(calls: pl.DataFrame, resampling: Resampling) -> dict[str, Any]:
+    """cpWER covers the calls with speakers. If there are none, the counts are speaker-agnostic."""
+    labelled = calls.filter("has_speakers") if "has_speakers" in calls else calls
+    counted = labelled if len(labelled) else calls
+    agnostic = (
+        pooled(calls, "agnostic_errors", "words", resampling)
+        if "agnostic_errors" in calls
+        else Estimate()
+    )
     return {
-        "errors": calls["errors"].sum(),
-        "words": calls["words"].sum(),
-        **pooled(calls, "errors", "words", resampling).columns("cpwer"),
-        **pooled(calls, "turn_errors", "words", resampling).columns("turn_wer"),
-        **{kind: calls[kind].sum() for kind in ("substitutions", "deletions", "insertions")},
-        "calls": len(calls),
+        "errors": counted["errors"].sum(),
+        "words": counted["words"].sum(),
+        **pooled(labelled, "errors", "words", resampling).columns("cpwer"),
+        **pooled(labelled, "turn_errors", "words", resampling).columns("turn_wer"),
+        **{kind: counted[kind].sum() for kind in ("substitutions", "deletions", "insertions")},
+        "calls": len(counted),
+        **agnostic.columns("agnostic_wer"),
+        "agnostic_calls": len(calls),
     }

@@ -1,0 +1,95 @@
+"""Find a folder's files, and tell from their names which call, and which side, each belongs to."""
+
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+AUDIO_SUFFIXES = ".wav .flac .mp3 .m4a .mp4 .aac .opus .ogg .oga .webm .sph .aif .aiff".split()
+SIDE = re.compile(
+    r"[ablr]|left|right|in|out|agent|caller|callee|customer|client|doctor|patient|interviewe[er]"
+    r"|(?:ch|chan|channel|side|speaker|spk)[ _-]?(?:\d+|[a-z])",
+    re.IGNORECASE,
+)
+SUFFIXED = re.compile(rf"(.+?)[ _.-]({SIDE.pattern}|[^ _.-]+)", re.IGNORECASE)
+GENERIC = {"audio", "recording", "transcript", "transcription", "reference", "ref", "text"}
+PAPERWORK = re.compile(r"(readme|licen[cs]e|copying|notes?|requirements|changelog)\b|[.~]", re.I)
+Name = tuple[str, str | None]  # the call, and the side if the file has only one
+
+
+def files_in(folder: Path, suffixes: Collection[str], pattern: str | None = None) -> list[Path]:
+    """List the files of these kinds at any depth, without hidden ones or a study's results."""
+    found, seen = [], set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        here = Path(parent)
+        if here.resolve() in seen or (here.name == "results" and any(here.glob("*/logs"))):
+            folders.clear()
+            continue
+        seen.add(here.resolve())
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        found += [here / name for name in names if not PAPERWORK.match(name)]
+    return matching(sorted(f for f in found if f.suffix.lower() in suffixes), folder, pattern)
+
+
+def matching(files: list[Path], folder: Path, pattern: str | None) -> list[Path]:
+    """`*` stays within a folder, `**/` stands for any folders, and letter case does not matter."""
+    if pattern is None:
+        return files
+    head, anywhere, tail = pattern.lower().removeprefix("./").partition("**/")
+    first, last = head.rstrip("/").split("/") * bool(head), tail.split("/") * bool(anywhere)
+
+    def fits(parts: list[str]) -> bool:
+        spare = len(parts) - len(first) - len(last)
+        ends = parts[: len(first)] + parts[len(parts) - len(last) :]
+        return (spare == 0 or (spare > 0 and bool(anywhere))) and all(
+            map(fnmatchcase, ends, first + last)
+        )
+
+    return [f for f in files if fits(f.relative_to(folder).as_posix().lower().split("/"))]
+
+
+def stem_of(file: Path) -> str:
+    """Drop the second suffix too, in names such as call.mp3.json."""
+    stem = Path(unicodedata.normalize("NFC", file.stem))
+    return stem.stem if stem.suffix.lower() in (*AUDIO_SUFFIXES, ".seglst") else stem.name
+
+
+def name_files(
+    files: list[Path],
+    root: Path,
+    known: Collection[str] = (),
+    lone_speakers: Mapping[Path, str] | None = None,
+) -> dict[Path, Name]:
+    """Read names such as call.wav, call-agent.wav, agent/call.wav and call/agent.wav.
+
+    `known` holds the ids of calls. Of transcripts, only those in `lone_speakers` can be a side.
+    """
+    names: dict[Path, Name] = {}
+    groups: dict[str, dict[Path, str]] = defaultdict(dict)
+    for file in files:
+        stem = stem_of(file)
+        folder = unicodedata.normalize("NFC", file.parent.name) if file.parent != root else ""
+        names[file] = (folder if folder and stem.lower() in GENERIC else stem), None
+        if folder and SIDE.fullmatch(folder):
+            groups[stem][file] = folder
+        elif stem in known and lone_speakers is None:
+            continue
+        elif folder and (SIDE.fullmatch(stem) or (folder in known and stem.lower() not in GENERIC)):
+            groups[folder][file] = stem
+        elif match := SUFFIXED.fullmatch(stem):
+            groups[match[1]][file] = match[2]
+
+    def is_side(file: Path, call: str, side: str) -> bool:
+        if lone_speakers is None:
+            return call in known or bool(SIDE.fullmatch(side))
+        speaker = lone_speakers.get(file)
+        return speaker is not None and bool(SIDE.fullmatch(side) or speaker.lower() == side.lower())
+
+    for call, sides in groups.items():
+        several = len(set(sides.values())) > 1 or call in known
+        if several and all(is_side(file, call, side) for file, side in sides.items()):
+            names |= {file: (call, side) for file, side in sides.items()}
+    return names

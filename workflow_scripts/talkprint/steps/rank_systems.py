@@ -1,0 +1,25 @@
+"""Rank the systems on their common calls, and note whose turns each was given."""
+
+from pathlib import Path
+
+from pydantic import Json
+
+from talkprint.stats import Resampling
+from talkprint.tables import read_table, read_tables, write_rows
+from talkprint.wer.ranking import ranking
+
+
+def main(
+    counts: list[Path],
+    turn_times: Json[dict[str, str | None]],
+    resampling: Json[Resampling],
+    out: Path,
+    segments: Path | None = None,
+) -> None:
+    """A system whose `turn_times` is null was given the study's segments."""
+    scored, given = read_tables(counts), "reference"
+    if segments:
+        by_vad = read_table(segments).join(scored, on="call", how="semi")["by_vad"]
+        given = given if not by_vad.any() else "vad" if by_vad.all() else "partly vad"
+    rows = ranking(scored, resampling)
+    write_rows((row | {"turn_times": turn_times[row["system"]] or given} for row in rows), out)
