@@ -8,8 +8,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import platformdirs
-
 from talkprint.errors import UserError
 from talkprint.files import content_digest
 
@@ -20,6 +18,8 @@ OLDEST_CONDA = (24, 7, 1)  # what Snakemake demands
 
 
 def home() -> Path:
+    import platformdirs  # the rules' environments lack it
+
     chosen = os.environ.get("TALKPRINT_HOME") or platformdirs.user_cache_dir("talkprint")
     return Path(chosen).expanduser().absolute()
 
