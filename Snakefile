@@ -27,6 +27,7 @@ include: "rules/embedding.smk"
 include: "rules/probing.smk"
 include: "rules/generalization.smk"
 include: "rules/quality.smk"
+include: "rules/idiolect.smk"
 include: "rules/report.smk"
 
 

@@ -34,7 +34,7 @@ resource_scopes:
 
 wildcard_constraints:
     system=one_of(plan.transcripts),
-    model=one_of(plan.models),
+    model=one_of(plan.embedders),
     view="[a-z-]+",
     shard=r"\d+",
 

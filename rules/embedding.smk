@@ -1,7 +1,9 @@
 from talkprint.attribution import KINDS
 
 VECTORS = DATA + "/vectors/{system}/{model}/{view}.{split}.parquet"
+SCORES = DATA + "/scores/{system}/{model}.parquet"
 SAMPLE = DATA + "/probe_sample.parquet"
+WORD_VIEWS = [PLAIN] + [MASK_CONTENT] * plan.runs("masking")
 NEURAL = [slug for slug, model in plan.models.items() if KINDS[model.kind].neural]
 
 
@@ -15,10 +17,12 @@ def embedding_inputs(wildcards):
     }
 
 
+def views_of(system):
+    return WORD_VIEWS + [FLOORS_VIEW] * (plan.runs("floors") and system == REFERENCE)
+
+
 def test_vectors(wildcards):
-    floors = plan.runs("floors") and wildcards.system == REFERENCE
-    views = [PLAIN] + [MASK_CONTENT] * plan.runs("masking") + [FLOORS_VIEW] * floors
-    return expand(VECTORS, view=views, split="test", **wildcards)
+    return expand(VECTORS, view=views_of(wildcards.system), split="test", **wildcards)
 
 
 rule embed:
@@ -52,7 +56,7 @@ rule embed:
 # A rule of its own, so that a cluster's profile does not send it to a GPU.
 use rule embed as count_grams with:
     wildcard_constraints:
-        model=one_of(plan.models.keys() - NEURAL),
+        model=one_of(slug for slug in plan.embedders if slug not in NEURAL),
     resources:
         gpu=0,
         mem_mb=scaled(2000, 150),
@@ -69,7 +73,7 @@ rule score:
         vectors=test_vectors,
         trials=TRIALS,
     output:
-        scores=DATA + "/scores/{system}/{model}.parquet",
+        scores=SCORES,
         truncation=DATA + "/parts/truncation/{system}/{model}.parquet",
     log:
         LOGS + "/score/{system}/{model}.log",
@@ -84,7 +88,6 @@ rule score:
         " --truncation {output.truncation:q} 2> {log:q}"
 
 
-SCORES = rules.score.output.scores
 HAS_CONTROL = plan.runs("wer") and bool(plan.simulated)
 
 

@@ -30,5 +30,5 @@ rule generalize:
 
 
 if plan.runs("generalization"):
-    PARTS["probing"] += expand(rules.generalize.output.probing, model=plan.models)
-    PARTS["generalization"] += expand(rules.generalize.output.matrix, model=plan.models)
+    PARTS["probing"] += expand(rules.generalize.output.probing, model=plan.embedders)
+    PARTS["generalization"] += expand(rules.generalize.output.matrix, model=plan.embedders)

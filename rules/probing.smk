@@ -61,10 +61,10 @@ rule probe:
         " --trains {params.trains} 2> {log:q}"
 
 
-if plan.runs("probing"):
+if plan.runs("probing") and plan.embedders:
     PARTS["probing"] += expand(
-        rules.probe.output.probing, system=plan.transcripts, model=plan.models
+        rules.probe.output.probing, system=plan.transcripts, model=plan.embedders
     )
     PARTS["probe_topic"] += expand(
-        rules.probe.output.topic, system=plan.transcripts, model=plan.models
+        rules.probe.output.topic, system=plan.transcripts, model=plan.embedders
     )

@@ -66,6 +66,7 @@ def _parser() -> argparse.ArgumentParser:
         )
     _add_init(commands.add_parser("init", help="look at a corpus, and print a config for it"))
     _add_wer(commands.add_parser("wer", help="score a file or folder of transcripts"))
+    _add_compare(commands.add_parser("compare", help="weigh whether two texts have one speaker"))
     _add_quality(commands.add_parser("quality", help="judge a transcript with no reference"))
     return parser
 
@@ -131,6 +132,45 @@ def _wer(options: argparse.Namespace) -> str:
         skip_missing=options.skip_missing,
         differences=options.diff,
     )
+    return found.as_json() if options.json else found.as_text()
+
+
+def _add_compare(command: argparse.ArgumentParser) -> None:
+    command.description = (
+        "Say how much likelier two transcripts are from one speaker than from two, with the "
+        "idiolect model that a finished study saved. It is not fit for forensic or other "
+        "high-stakes decisions."
+    )
+    for name in "ab":
+        text = "plain text with a turn on each line, or any format that `wer` reads"
+        command.add_argument(name, type=Path, metavar=name.upper(), help=text)
+    command.add_argument("--study", type=Path, required=True, metavar="DIR", help="results/<study>")
+    for kind, what in (("speaker", "a label, or a side's letter"), ("call", "an id")):
+        for name in "ab":
+            text = f"{what}, if {name.upper()} has several {kind}s"
+            command.add_argument(f"--{kind}-{name}", metavar="NAME", help=text)
+    command.add_argument("--speaker", metavar="NAME", help="the same label in both")
+    command.add_argument(
+        "--system", metavar="NAME", help="whose transcripts the model learnt from (the reference)"
+    )
+    command.add_argument(
+        "--skip-turns",
+        type=int,
+        default=0,
+        choices=range(100),
+        metavar="N",
+        help="leave out each speaker's first N turns, as a study does for introductions (0)",
+    )
+    command.add_argument("--json", action="store_true", help="print JSON and nothing else")
+    command.set_defaults(answer=_compare)
+
+
+def _compare(options: argparse.Namespace) -> str:
+    from talkprint.comparing import Source, compare
+
+    a = Source("a", options.a, options.speaker_a or options.speaker, options.call_a)
+    b = Source("b", options.b, options.speaker_b or options.speaker, options.call_b)
+    found = compare(options.study, a, b, options.system, options.skip_turns)
     return found.as_json() if options.json else found.as_text()
 
 

@@ -79,6 +79,7 @@ class CorpusSettings(Section):
 
 KNOWN_MODELS: dict[str, dict[str, str]] = {
     "pangrams": {"kind": "pangrams"},
+    "idiolect": {"kind": "idiolect"},
     "sbert": {"model": "sentence-transformers/all-MiniLM-L12-v2"},
     "cisr": {"model": "AnnaWegmann/Style-Embedding"},
     "styledistance": {"model": "StyleDistance/styledistance"},
@@ -90,7 +91,7 @@ class AttributionModel(Section):
     """A known name, a sentence-transformers id or folder, or these keys."""
 
     name: str
-    kind: Literal["pangrams", "sentence", "luar"] = "sentence"
+    kind: Literal["pangrams", "sentence", "luar", "idiolect"] = "sentence"
     model: str | None = None
     revision: str = "main"
 
@@ -100,7 +101,9 @@ class AttributionModel(Section):
         value = {"name": value} if isinstance(value, str) else value
         if not isinstance(value, dict) or not isinstance(name := value.get("name"), str):
             return value
-        if name.lower() in KNOWN_MODELS:
+        if value.get("kind") == "idiolect" and (name.lower() != "idiolect" or value.get("model")):
+            raise ValueError("idiolect takes no other name, and no model. Write just idiolect.")
+        if name.lower() in KNOWN_MODELS and not (name.lower() == "idiolect" and value.get("model")):
             return KNOWN_MODELS[name.lower()] | value | {"name": name.lower()}
         if value.get("model") or value.get("kind") == "pangrams":
             return value
@@ -245,7 +248,7 @@ class Settings(Section):
     seed: int = Field(0, ge=0)
     tagger: Literal["spacy", "stanza"] = "spacy"
     tagger_model: UserPath | None = None
-    models: list[AttributionModel] = Field(["pangrams", "sbert"], validate_default=True)
+    models: list[AttributionModel] = Field(["pangrams", "sbert", "idiolect"], validate_default=True)
     experiments: list[Experiment] | None = None
     splits: SplitSettings = SplitSettings()
     trials: TrialSettings = TrialSettings()

@@ -53,6 +53,9 @@ class Plan:
         has_reference = any(call.has_reference for call in self.calls)
         self.transcripts = [REFERENCE] * has_reference + self.systems
         self.models = {m.slug: m for m in settings.models if self.runs("attribution")}
+        # idiolect gives scores of its own, and never learns from trials.
+        self.embedders = [slug for slug, model in self.models.items() if model.kind != "idiolect"]
+        self.has_idiolect = len(self.embedders) < len(self.models)
         self.quality = QualityPlan(settings, self.results, has_reference)
 
     def _systems_of(self, kind: Any) -> dict[str, Any]:

@@ -10,11 +10,12 @@ from dataclasses import dataclass
 class Kind:
     module: str
     environment: str
-    neural: bool = True  # if not, it has no weights and learns its vocabulary from the train sides
+    neural: bool = True  # if not, it has no pretrained weights, and learns from the train sides
 
 
 KINDS = {
     "pangrams": Kind("talkprint.attribution.models.pangrams", "analysis", neural=False),
+    "idiolect": Kind("", "analysis", neural=False),  # has its own rules
     "sentence": Kind("talkprint.attribution.models.sentence", "torch"),
     "luar": Kind("talkprint.attribution.models.luar", "torch"),
 }

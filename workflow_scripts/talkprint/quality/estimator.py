@@ -1,25 +1,23 @@
 """A fitted estimator, and the files in which a study keeps its estimators."""
 
-import json
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
-from pydantic import ValidationError
 
 from talkprint.errors import UserError
-from talkprint.files import write_text
 from talkprint.quality.features import FeatureSet
 from talkprint.quality.features.tags import TagModel
 from talkprint.quality.models import Committee, Linear, Scaling, sigmoid
-from talkprint.quality.stored import Stored
 from talkprint.quality.word_model import WordModel
+from talkprint.stored import FORMAT as FORMAT
+from talkprint.stored import Saved as Saved
+from talkprint.stored import Stored
 
 FOLDER, INDEX = "estimators", "index.json"
-FORMAT = 1
 TURNS_AT_ONCE = 5000
 
 
@@ -98,29 +96,6 @@ def base_scores(
     tau: float, rates: dict[str, np.ndarray], classified: dict[str, np.ndarray]
 ) -> dict[str, np.ndarray]:
     return {name: tau - rate for name, rate in rates.items()} | classified
-
-
-class Saved(Stored):
-    format: Literal[1] = 1
-
-    def write(self, path: Path) -> None:
-        write_text(path, self.model_dump_json())
-
-    @classmethod
-    def read(cls, path: Path) -> Self:
-        again = "Run that study again, with the quality experiment."
-        try:
-            values = json.loads(path.read_bytes())
-            if values["format"] > FORMAT:
-                raise UserError(
-                    f"{path} has format {values['format']}, but this talkprint reads up to "
-                    f"{FORMAT}. Upgrade talkprint."
-                )
-            return cls.model_validate(values)
-        except OSError:
-            raise UserError(f"{path} is missing or unreadable. {again}") from None
-        except (ValidationError, ValueError, KeyError, TypeError):
-            raise UserError(f"{path} is damaged. Delete it. {again}") from None
 
 
 class SystemEstimators(Saved):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from talkprint.corpus.model import FOR_TRIALS
-from talkprint.report import quality
+from talkprint.report import linkage, quality, ratios
 from talkprint.report.blocks import AUC, CHANGE, RATE, counted, excludes, in_words
 from talkprint.report.recognition import MEASURES
 from talkprint.report.results import Results, Row, model_name
@@ -29,10 +29,12 @@ def answers(results: Results) -> dict[str, list[str]]:
         "How long would the whole study take?": _projection,
         "How wrong is each system?": _errors,
         "Can speakers be told apart by their words?": _attribution,
+        "How identifiable is this corpus?": linkage.answer,
         "Does the recogniser matter to that?": _recogniser,
         "What gives a speaker away?": _cues,
         "Does training help?": _training,
         "Which transcripts can be trusted?": quality.trust,
+        "Do trusted turns identify speakers better?": ratios.screening_answer,
     }
     found = {question: list(answer(results)) for question, answer in questions.items()}
     return {question: answer for question, answer in found.items() if answer}
@@ -197,8 +199,8 @@ def omissions(results: Results) -> Iterator[str]:
                 f"{study.settings.statistics.min_trials} of each, and two test speakers who are "
                 "each in several calls."
             )
-        elif results.rows("probing") and not results.rows(
-            "probing", "auc", trained_difficulty=difficulty
+        elif results.rows("probe_topic") and not results.rows(
+            "probe_topic", "auc", difficulty=difficulty
         ):
             yield f"There are too few {difficulty} trials among the train speakers for a probe."
     for system in results.transcripts:
@@ -222,6 +224,7 @@ def omissions(results: Results) -> Iterator[str]:
                 "train" not in splits and "probing" in study.experiments
             )
             yield f"{system} was run on the calls of {' and '.join(splits)} speakers only.{probes}"
+    yield from ratios.omissions(results)
     yield from quality.omissions(results)
     if not study.settings.report.quotes:
         yield "Quotations from the transcripts are left out, as report.quotes is false."

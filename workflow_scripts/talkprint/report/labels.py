@@ -2,7 +2,7 @@
 
 import polars as pl
 
-SYSTEM_COLUMNS = ("trained_on", "system", "other_system")
+SYSTEM_COLUMNS = ("trained_on", "system", "other_system", "enrolled_on", "tested_on", "fitted_on")
 LEADING = ("trained_on", "trained_difficulty", "system", "variant", "model", "difficulty")
 
 
@@ -11,6 +11,8 @@ def label_data(table: pl.DataFrame, synthetic: bool, simulated: list[str]) -> pl
     corrupted = pl.any_horizontal(
         False, *(pl.col(name).is_in(simulated) for name in SYSTEM_COLUMNS if name in table)
     )
+    if not table.columns:
+        return pl.DataFrame(schema={"data": pl.String})
     calls = "synthetic calls" if synthetic else "real calls"
     data = pl.when(corrupted).then(pl.lit(f"{calls}, simulated errors")).otherwise(pl.lit(calls))
     leading = [name for name in LEADING if name in table] if "system" in table else []

@@ -7,9 +7,11 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from talkprint.report import (
     drawing,
+    linkage,
     probes,
     published,
     quality,
+    ratios,
     recognition,
     speakers,
     where_errors,
@@ -23,6 +25,8 @@ SECTIONS = (
     recognition.word_errors,
     where_errors.where_errors_fall,
     speakers.attribution,
+    ratios.likelihood_ratios,
+    linkage.identifiability,
     speakers.control,
     speakers.masking,
     speakers.floors,
@@ -31,6 +35,7 @@ SECTIONS = (
     probes.generalization,
     quality.estimates,
     quality.methods,
+    ratios.screening,
     recognition.one_turn,
 )
 

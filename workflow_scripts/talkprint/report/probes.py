@@ -23,7 +23,7 @@ from talkprint.tables import DIFFICULTIES, REFERENCE
 
 
 def probing(results: Results) -> Section:
-    if not results.rows("probing"):
+    if not results.rows("probe_topic"):
         return Section("Probing", "")
     matched = results.tables["probing"].filter(
         trained_on=pl.col("system"), trained_difficulty=pl.col("difficulty")
@@ -37,7 +37,9 @@ def probing(results: Results) -> Section:
         "trained where only different speakers share a topic can score well by reading topics "
         "alone.",
         [
-            by_model(own, caption, "probing", each_system(results), change),
+            by_model(
+                own, caption, "probing", each_system(results), change, models=results.probed_models
+            ),
             _topic(results),
             _across_difficulties(results),
         ],
@@ -86,7 +88,7 @@ def _across_difficulties(results: Results) -> Table:
                 count(rows[0]["train_trials"]),
             ]
             for system in results.transcripts
-            for model in results.models
+            for model in results.probed_models
             if (
                 rows := results.rows(
                     "probing",
@@ -119,7 +121,7 @@ def generalization(results: Results) -> Section:
     unequal = len(sizes) > len({size[:2] for size in sizes})
     return Section(
         "Generalization",
-        "What a probe loses when it is trained on one transcript and used on another."
+        "What a probe, or idiolect, loses when it is trained on one transcript and used on another."
         + " Here some transcripts have fewer train trials than others, which also changes the AUC."
         * unequal,
         [

@@ -76,6 +76,10 @@ class Results:
     def models(self) -> list[str]:
         return [model.name for model in self.study.settings.models]
 
+    @property
+    def probed_models(self) -> list[str]:
+        return [model.name for model in self.study.settings.models if model.kind != "idiolect"]
+
     def is_simulated(self, system: str) -> bool:
         return isinstance(self.study.settings.systems.get(system), SimulatedSystem)
 

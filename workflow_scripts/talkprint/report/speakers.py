@@ -1,4 +1,4 @@
-"""The report's sections on attribution with untrained models."""
+"""The report's sections on attribution without probes."""
 
 from collections.abc import Callable
 from typing import Any
@@ -36,16 +36,18 @@ def by_model(
     lines: dict[str, dict[str, Any]],
     cell: Callable[[Row | None], Cell],
     folded: bool = False,
+    models: list[str] | None = None,
 ) -> Table:
     """Return a table with a column for each model, and these lines at each difficulty."""
+    shown = models or results.models
 
     def line(name: str, **where: Any) -> Line:
-        rows = [results.row(source, model=model, **where) for model in results.models]
+        rows = [results.row(source, model=model, **where) for model in shown]
         fullest = max(filter(None, rows), key=lambda row: row["positives"], default=None)
         return [name, *map(cell, rows), trial_counts(fullest)]
 
     rows = grouped(DIFFICULTIES, lambda d: [line(n, difficulty=d, **w) for n, w in lines.items()])
-    header = ["Difficulty", "Transcript", *map(model_name, results.models), TRIALS]
+    header = ["Difficulty", "Transcript", *map(model_name, shown), TRIALS]
     return Table(caption, source, header, rows, folded)
 
 
@@ -78,10 +80,10 @@ def attribution(results: Results) -> Section:
     plain = each_system(results, variant=PLAIN)
     return Section(
         "Attribution",
-        "A trial is two sides of calls, by one speaker or by two. An untrained model gives each "
-        "side a vector, and the trial their cosine. AUC is the chance that a one-speaker trial "
-        "outscores a two-speaker one. Below 0.5, the model is following the topic, not the "
-        "speaker.",
+        "A trial is two sides of calls, by one speaker or by two. A model gives each side a "
+        "vector, and the trial their cosine. Only idiolect learns who the train speakers are. "
+        "AUC is the chance that a one-speaker trial outscores a two-speaker one. Below 0.5, "
+        "the model is following the topic, not the speaker.",
         [
             by_model(results, "AUC (the paper's Tables 2, 7 and 8).", "attribution", plain, auc),
             by_model(

@@ -1,0 +1,8 @@
+"""idiolect: an attribution model made for speech, fitted on the user's own train speakers."""
+
+NAME = "idiolect"
+FEWEST_WORDS = 25
+WARNING = (
+    "As the authors of the attribution paper warn, such methods are not fit for forensic or other "
+    "high-stakes decisions."
+)

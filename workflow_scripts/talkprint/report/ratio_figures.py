@@ -1,0 +1,78 @@
+"""The figures of idiolect's likelihood ratios: a panel for each difficulty."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+from scipy.special import ndtri
+
+from talkprint.report.drawing import GREY, add_legend, canvas, say_too_few, style
+from talkprint.report.results import Results
+from talkprint.tables import DIFFICULTIES
+
+DET_TICKS = (0.01, 0.05, 0.2, 0.5, 0.8)
+DET_LIMITS = (0.004, 0.9)
+
+
+def _series(
+    figure: Figure, results: Results, table: str, x: str, y: str
+) -> Iterator[tuple[Axes, dict[str, np.ndarray], dict[str, Any]]]:
+    """Yield a panel, one transcript's columns, and its colour and name."""
+    panels = figure.subplots(1, len(DIFFICULTIES), sharex=True, sharey=True)
+    panels[0].set_ylabel(y)
+    panels[1].set_xlabel(x)
+    for axes, difficulty in zip(panels, DIFFICULTIES, strict=True):
+        axes.set_title(difficulty)
+        axes.grid()
+        if not results.rows(table, difficulty=difficulty):
+            say_too_few(axes)
+        for series, system in enumerate(results.transcripts):
+            if rows := results.rows(table, system=system, difficulty=difficulty):
+                columns = {name: np.array([row[name] for row in rows]) for name in rows[0]}
+                yield axes, columns, style(series) | {"label": results.name(system)}
+
+
+def det(results: Results) -> Figure:
+    figure = canvas(results, 4)
+    names = "two speakers taken for one", "one speaker taken for two"
+    for axes, curve, look in _series(figure, results, "lr_curves", *names):
+        x, y = (ndtri(curve[name].clip(1e-5, 1 - 1e-5)) for name in ("false_alarms", "misses"))
+        axes.plot(x, y, color=look["color"], label=look["label"])
+    for axes in figure.axes:
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_ticks(ndtri(DET_TICKS), [f"{tick:.0%}" for tick in DET_TICKS])
+        axes.set(xlim=ndtri(DET_LIMITS), ylim=ndtri(DET_LIMITS))
+    return add_legend(figure)
+
+
+def tippett(results: Results) -> Figure:
+    figure = canvas(results, 3.8)
+    names = "log10 likelihood ratio", "trials at or above it"
+    for axes, curve, look in _series(figure, results, "lr_curves", *names):
+        axes.plot(curve["log10_lr"], 1 - curve["misses"], color=look["color"], label=look["label"])
+        axes.plot(curve["log10_lr"], curve["false_alarms"], "--", color=look["color"])
+    for axes in figure.axes:
+        axes.axvline(0, color=GREY, linewidth=1)
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    for line, label in (("-", "one speaker"), ("--", "two speakers")):
+        axes.plot([], [], line, color=GREY, label=label)
+    return add_legend(figure)
+
+
+def auc_by_words(results: Results) -> Figure:
+    figure = canvas(results, 3.6)
+    names = "words in each side", "AUC (0.5 is chance)"
+    for axes, curve, look in _series(figure, results, "auc_by_words", *names):
+        low, high = (curve[f"auc_{end}"].astype(float) for end in ("low", "high"))
+        axes.vlines(curve["words"], low, high, color=look["color"], alpha=0.5)
+        axes.plot(curve["words"], curve["auc"], markersize=4, **look)
+    lengths = sorted({row["words"] for row in results.rows("auc_by_words")})
+    for axes in figure.axes:
+        axes.set_xscale("log")
+        axes.set_xticks(lengths, map(str, lengths))
+        axes.minorticks_off()
+        axes.axhline(0.5, color=GREY, linestyle="--", linewidth=1)
+    return add_legend(figure)
