@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from talkprint import __version__, home
-from talkprint.errors import UserError
+from talkprint.errors import UserError, full_disk
 
 # What may come first when `run` is left out: one of its flags, or a target.
 MEANS_RUN = re.compile(r"(?!(-h|--help|--version)$)-.*|fetch|transcripts|results/.*")
@@ -245,7 +245,7 @@ def main() -> NoReturn:
     except BrokenPipeError:  # as under `head`
         os._exit(141)
     except OSError as error:
-        sys.exit(f"talkprint: {error}")
+        sys.exit(f"talkprint: {full_disk(error) or error}")
     except KeyboardInterrupt:
         sys.exit(130)
     sys.exit(0)

@@ -7,6 +7,9 @@ from typing import Any
 import snakemake.api  # noqa: F401 (snakemake.dag cannot be the first to be imported)
 from snakemake.dag import DAG
 
+from talkprint.home import home
+from talkprint.locks import one_at_a_time
+
 _build_in_turn = DAG.create_conda_envs
 
 
@@ -19,7 +22,10 @@ def _build(dag: Any, dryrun: bool = False, quiet: bool = False) -> None:
         return _build_in_turn(dag, dryrun, quiet)
     ours = {env.address: env for env in dag.conda_envs.values() if not env.is_externally_managed}
     builds = []
-    with ThreadPoolExecutor() as pool:
+    if all(Path(f"{folder}.env_setup_done").exists() for folder in ours):
+        return _build_in_turn(dag, dryrun, quiet)
+    # Snakemake takes an environment that another study is still building for a broken one.
+    with one_at_a_time(home() / "envs"), ThreadPoolExecutor() as pool:
         for folder, env in ours.items():
             builds.append(pool.submit(env.create))
             # Two condas must not fill the package cache at once. Only pip's part, the slow one,

@@ -1,5 +1,6 @@
 """The error for anything that the user can put right."""
 
+import errno
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -32,3 +33,15 @@ def suggest(value: str, choices: Iterable[str]) -> str:
         return f'Did you mean "{close[0]}"?'
     more = ", ..." * (len(choices) > SHOWN_CHOICES)
     return f"Use one of: {', '.join(choices[:SHOWN_CHOICES])}{more or '.'}"
+
+
+def no_room(place: object) -> str:
+    return (
+        f"There is no space left for {place}: its disk or quota is full. Free some, and run the "
+        "same command again. Finished calls are kept."
+    )
+
+
+def full_disk(error: OSError) -> str | None:
+    full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+    return no_room(error.filename or "a file") if full else None

@@ -43,6 +43,9 @@ def atomic(path: Path) -> Iterator[Path]:
         yield scratch
         if not path.is_dir():  # another process may have finished the same folder first
             scratch.replace(path)
+    except OSError as error:
+        error.filename = error.filename or str(path)  # a failed write does not name its file
+        raise
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
         scratch.unlink(missing_ok=True)
@@ -50,4 +53,4 @@ def atomic(path: Path) -> Iterator[Path]:
 
 def write_text(path: Path, text: str) -> None:
     with atomic(path) as scratch:
-        scratch.write_text(text, encoding="utf-8")
+        scratch.write_text(text, encoding="utf-8", newline="")

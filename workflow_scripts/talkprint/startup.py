@@ -5,7 +5,7 @@ import shutil
 import sys
 from typing import Any
 
-from talkprint import console, environments, home
+from talkprint import console, environments, home, hub, locks
 from talkprint.config import Device, Settings
 from talkprint.config_file import read_config, validate
 from talkprint.errors import UserError
@@ -48,6 +48,10 @@ def start(workflow: Any, config: dict[str, Any]) -> Plan:
         os.environ[CHOSEN_DEVICE] = plan.device
         output = workflow.output_settings
         home.provide_conda(install=not output.dryrun)
+        if not output.dryrun:
+            locks.clear_dead_controllers()
+        for source in plan.sources.values():
+            hub.forget_damaged(home.home() / "models" / source.key)
         environments.build_side_by_side()
         if output.dryrun and not shutil.which("conda"):
             deployment.deployment_method = frozenset()  # or Snakemake would ask for one to plan

@@ -1,5 +1,6 @@
 """The stored tables: versioned Parquet between steps, and CSV for the user."""
 
+import io
 import json
 import re
 from collections.abc import Iterable
@@ -9,7 +10,7 @@ from typing import Any
 import polars as pl
 
 from talkprint.errors import UserError
-from talkprint.files import atomic
+from talkprint.files import atomic, write_text
 
 FORMAT_VERSION = 1
 REFERENCE = "reference"
@@ -70,11 +71,16 @@ TRIALS: Schema = {
 _FORMULA = r"[=+\-@\t\r]"
 
 
+def metadata_of(facts: dict[str, Any]) -> dict[str, str]:
+    return {"talkprint": json.dumps({"format": FORMAT_VERSION, **facts})}
+
+
 def write_table(table: pl.DataFrame, path: Path, **facts: Any) -> None:
     """Store a table with its format version, and any facts about it as a whole."""
-    metadata = {"talkprint": json.dumps({"format": FORMAT_VERSION, **facts})}
+    # Python does the writing, so that a full disk is an OSError like any other.
+    table.write_parquet(buffer := io.BytesIO(), metadata=metadata_of(facts))
     with atomic(path) as scratch:
-        table.write_parquet(scratch, metadata=metadata)
+        scratch.write_bytes(buffer.getbuffer())
 
 
 def write_rows(rows: Iterable[dict[str, Any]], path: Path, **labels: str) -> None:
@@ -108,8 +114,7 @@ def write_csv(table: pl.DataFrame, path: Path) -> None:
         pl.col(pl.String).str.replace(f"^({_FORMULA})", "'$1"),
         pl.col(pl.Float64).fill_nan(None).round_sig_figs(6),
     )
-    with atomic(path) as scratch:
-        table.write_csv(scratch)
+    write_text(path, table.write_csv())
 
 
 def unescaped(text: str) -> str:

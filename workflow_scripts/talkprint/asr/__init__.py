@@ -20,6 +20,7 @@ class Backend:
     recipe: int
     converted: bool = False  # whether it reads a CTranslate2 conversion of the model
     prepared: bool = False  # whether it must be loaded once online, to fetch what it builds on
+    also_reads: tuple[int, ...] = ()  # earlier recipes, whose cached transcripts are as good
 
     def device(self, wanted: Device) -> Device:
         """Return where it runs: a backend with no GPU build is never sent to one."""

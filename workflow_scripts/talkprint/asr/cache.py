@@ -1,12 +1,13 @@
-"""The transcript cache: a JSON file for each call, named by all that decides its content."""
+"""The transcript cache: an entry for each call, named by all that decides its content."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from talkprint.files import digest, write_text
+from talkprint.entries import Entries
+from talkprint.files import digest
 
 
 class Transcript(BaseModel):
@@ -19,31 +20,34 @@ class Transcript(BaseModel):
 class TranscriptCache:
     """The transcripts of one recogniser with one set of decoding settings."""
 
-    def __init__(self, folder: Path, settings: dict[str, Any]) -> None:
-        self._folder = folder
+    def __init__(
+        self, folder: Path, settings: dict[str, Any], earlier: Iterable[dict[str, Any]] = ()
+    ) -> None:
+        """Transcripts that were made with any of the `earlier` settings serve as well."""
         self._settings = settings
+        self._stores = [(s, Entries(folder, ".json", digest(s)[:16])) for s in (settings, *earlier)]
         self.hits = self.misses = 0
 
-    def _path(self, content: object) -> Path:
-        key = digest(self._settings, content)
-        return self._folder / key[:2] / f"{key}.json"
-
     def find(self, content: object) -> Transcript | None:
-        try:
-            transcript = Transcript.model_validate_json(self._path(content).read_bytes())
-        except (FileNotFoundError, ValidationError):  # a damaged entry is a miss
-            return None
-        self.hits += 1
-        return transcript
+        for settings, entries in self._stores:
+            if transcript := entries.get(digest(settings, content), Transcript.model_validate_json):
+                self.hits += 1
+                return transcript
+        return None
 
     def get(self, content: object, decode: Callable[[], Transcript]) -> Transcript:
         if transcript := self.find(content):
             return transcript
         transcript = decode().model_copy(update={"settings": self._settings})
-        write_text(self._path(content), transcript.model_dump_json())
+        entries = self._stores[0][1]
+        entries.put(digest(self._settings, content), transcript.model_dump_json().encode())
         self.misses += 1
         return transcript
 
     def put(self, content: object, transcript: Transcript) -> Transcript:
         """Keep a transcript, unless there is one already. Return the one that is kept."""
         return self.get(content, lambda: transcript)
+
+    def pack(self) -> None:
+        for _, entries in self._stores:
+            entries.pack()

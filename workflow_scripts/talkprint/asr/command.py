@@ -6,11 +6,14 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+import psutil
 import soundfile
 
 from talkprint import home
@@ -26,6 +29,7 @@ from talkprint.sheets import read_lines
 from talkprint.systems import CommandSystem
 
 RECIPE = 1
+SECONDS_BETWEEN_LOOKS = 2
 
 
 class Segment(NamedTuple):
@@ -48,42 +52,51 @@ class CommandTranscriber(Listening):
         return chosen | {"command": digest(self._system.command, files), "recipe": RECIPE}
 
     def transcribe_all(self, calls: list[list[Turn]]) -> Iterator[tuple[int, Transcript]]:
+        """Calls are kept as the program finishes them, so that a killed job loses none."""
         with tempfile.TemporaryDirectory(prefix="talkprint-") as scratch:
-            segments = self._write_segments(calls, Path(scratch))
-            everything = [segment for call in segments for segment in call]
-            wall, cpu = time.perf_counter(), sum(os.times()[2:4])
-            status, lines = self._run(Path(scratch)) if everything else (0, [])
-            wall, cpu = time.perf_counter() - wall, sum(os.times()[2:4]) - cpu
-        if status and lines and not lines[-1].endswith("\n"):
-            lines.pop()  # it was cut off
-        form = guess_format(lines) if self._system.output == "auto" else self._system.output
-        failure = (
-            f'The command of "{self._name}" ended with status {status}. See its messages above.'
-        )
-        try:
-            heard = read_output(lines, form, {segment.name for segment in everything})
-        except UserError as error:
+            waiting = dict(enumerate(self._write_segments(calls, Path(scratch))))
+            names = {segment.name for segments in waiting.values() for segment in segments}
+            counted = np.zeros(2)
+            for status, lines, spent in self._run(Path(scratch)) if names else [(0, [], counted)]:
+                heard = self._heard(lines, names, status)
+                done = [n for n, own in waiting.items() if all(s.name in heard for s in own)]
+                if status is None and len(done) == len(waiting):
+                    done.pop()  # the last call bears the time that the program takes to end
+                total = sum(segment.seconds for n in done for segment in waiting[n]) or 1
+                for number in done:
+                    seconds = sum(segment.seconds for segment in waiting[number])
+                    wall, cpu = ((spent - counted) * seconds / total).tolist()
+                    speed = {"audio_seconds": seconds, "device": self._device, "mode": "turns"}
+                    speed |= {"decode_seconds": wall, "decode_cpu_seconds": cpu}
+                    turns = _turns(len(calls[number]), waiting.pop(number), heard)
+                    yield number, Transcript(turns=turns, speed=speed)
+                counted = spent if done else counted
+        if status:
             raise UserError(
-                failure if status else f'The command of "{self._name}": {error}'
-            ) from None
-        if form == "ctm" and not status:  # CTM has no line for a silent segment
-            heard = {segment.name: [] for segment in everything} | heard
+                f'The command of "{self._name}" ended with status {status}. See its messages above.'
+            )
+        if problems := [
+            f'The command of "{self._name}" gave nothing for {lacking[0]}, in call '
+            f'"{calls[number][0]["call"]}". Where nothing is heard, write the id alone.'
+            for number, own in waiting.items()
+            for lacking in [[segment.name for segment in own if segment.name not in heard]]
+        ]:
+            raise UserError(*problems)
 
-        total, problems = sum(segment.seconds for segment in everything) or 1, []
-        for number, (turns, own) in enumerate(zip(calls, segments, strict=True)):
-            if lacking := [segment.name for segment in own if segment.name not in heard]:
-                problems.append(
-                    f'The command of "{self._name}" gave nothing for {lacking[0]}, in call '
-                    f'"{turns[0]["call"]}". Where nothing is heard, write the id alone.'
-                )
-            elif not (status and form == "ctm"):  # its last segment may be half written
-                seconds = sum(segment.seconds for segment in own)
-                speed = {"audio_seconds": seconds, "device": self._device, "mode": "turns"}
-                speed |= {"decode_seconds": wall * seconds / total}
-                speed |= {"decode_cpu_seconds": cpu * seconds / total}
-                yield number, Transcript(turns=_turns(len(turns), own, heard), speed=speed)
-        if status or problems:
-            raise UserError(*([failure] if status else problems))
+    def _heard(self, lines: list[str], names: set[str], status: int | None) -> dict[str, Heard]:
+        """Return the segments that are surely finished. The status of a running program is None."""
+        if status != 0 and lines and not lines[-1].endswith("\n"):
+            lines = lines[:-1]
+        form = guess_format(lines) if self._system.output == "auto" else self._system.output
+        if form == "ctm" and status != 0:  # any segment may yet get more lines
+            return {}
+        try:
+            heard = read_output(lines, form, names)
+        except UserError as error:
+            if status == 0:
+                raise UserError(f'The command of "{self._name}": {error}') from None
+            return {}
+        return {name: [] for name in names if form == "ctm"} | heard  # silence has no line there
 
     def _write_segments(self, calls: list[list[Turn]], folder: Path) -> list[list[Segment]]:
         rate, segments = self._system.rate, []
@@ -99,8 +112,11 @@ class CommandTranscriber(Listening):
                 segments.append(own)
         return segments
 
-    def _run(self, folder: Path) -> tuple[int, list[str]]:
-        """No shell is involved, and the arguments never hold a call's id or text."""
+    def _run(self, folder: Path) -> Iterator[tuple[int | None, list[str], np.ndarray]]:
+        """Yield the status, the output, and the seconds and CPU seconds so far, until it ends.
+
+        No shell is involved, and the arguments never hold a call's id or text.
+        """
         command, output = self._system.command, folder / "output"
         if not any("{manifest}" in word for word in command):
             command = [*command, "{manifest}"]
@@ -112,9 +128,10 @@ class CommandTranscriber(Listening):
         }
         for mark, value in places.items():
             command = [word.replace(mark, str(value)) for word in command]
+        wall, cpu = time.perf_counter(), sum(os.times()[2:4])
         with (output if prints else Path(os.devnull)).open("wb") as printed:
             try:
-                done = subprocess.run(
+                program = psutil.Popen(
                     command,
                     stdin=subprocess.DEVNULL,
                     stdout=printed if prints else 2,
@@ -125,7 +142,19 @@ class CommandTranscriber(Listening):
                     f'The command of "{self._name}" did not start ({error.strerror}): '
                     f'"{command[0]}". Give its full path, and make it executable.'
                 ) from None
-        return done.returncode, read_lines(output) if output.exists() else []
+        status = None
+        try:
+            while status is None:
+                with suppress(psutil.TimeoutExpired):
+                    status = int(program.wait(SECONDS_BETWEEN_LOOKS))
+                used = (
+                    sum(program.cpu_times()[:4]) if status is None else sum(os.times()[2:4]) - cpu
+                )
+                lines = read_lines(output) if output.exists() else []
+                yield status, lines, np.array([time.perf_counter() - wall, used])
+        finally:
+            if status is None:
+                program.kill()
 
 
 def _turns(count: int, segments: list[Segment], heard: dict[str, Heard]) -> list[dict[str, Any]]:

@@ -1,19 +1,167 @@
-"""Decode one call, the same way whatever the backend."""
+"""Decode calls, the same way whatever the backend."""
 
 import time
 import zlib
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from itertools import groupby, pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from talkprint import audio
 from talkprint.asr.cache import Transcript
 from talkprint.asr.packing import Clip, Window, pack
 from talkprint.asr.recogniser import WINDOW_SECONDS, Recogniser, Word
+from talkprint.errors import UserError
 
 LOOP_COMPRESSION = 2.4  # Whisper's own threshold for text that repeats itself
+BATCHES_SORTED_TOGETHER, CALLS_READ_AHEAD = 8, 6
 Turn = dict[str, Any]  # a row of the turns table, with its side's audio and channel
+
+
+def _clocks() -> np.ndarray:
+    return np.array([time.perf_counter(), time.process_time()])
+
+
+class Task(NamedTuple):
+    call: "Call"
+    window: Window
+    given: Any  # what the recogniser takes for that window
+
+
+class Call:
+    """A call on its way through a recogniser."""
+
+    def __init__(
+        self, turns: list[Turn], recogniser: Recogniser, packed: bool, clips: list[Clip] | None
+    ) -> None:
+        self.turns, self.spent, rate = turns, np.zeros(2), recogniser.rate
+        self._packed = packed and recogniser.fixed_window
+        self._prepare = getattr(recogniser, "prepare", lambda samples: samples)
+        clips = cut_call(turns, rate) if clips is None else clips
+        self._seconds = Window(clips, rate).seconds
+        if recogniser.fixed_window:
+            clips = [clip for clip in clips if audio.may_hold_speech(clip.samples, rate)]
+        self._heard: dict[int, list[Word]] = {clip.turn: [] for clip in clips}
+        self.waiting = 0
+        windows: list[Window] = []
+        for _, group in groupby(clips, lambda clip: turns[clip.turn]["side"]):
+            side = list(group)
+            windows += pack(side, rate) if self._packed else [Window([clip], rate) for clip in side]
+        self.tasks = self._tasks(windows)
+
+    def _tasks(self, windows: list[Window]) -> list[Task]:
+        self.waiting += len(windows)
+        return [Task(self, window, self._prepare(window.samples)) for window in windows]
+
+    def take(self, window: Window, words: list[Word]) -> list[Task]:
+        """Keep a window's words, and return what of it must be decoded again."""
+        self.waiting -= 1
+        if halves := window.halves_if_lost(words):
+            return self._tasks(halves)
+        for turn, word in window.unpack(words):
+            self._heard[turn].append(word)
+        return self._tasks(window.unheard(words))
+
+    def transcript(self, device: str) -> Transcript:
+        return Transcript(
+            turns=[finished_turn(self._heard.get(number)) for number in range(len(self.turns))],
+            speed={
+                "audio_seconds": self._seconds,
+                "decode_seconds": float(self.spent[0]),
+                "decode_cpu_seconds": float(self.spent[1]),
+                "device": device,
+                "mode": "packed" if self._packed else "turns",
+            },
+        )
+
+
+class Decoder:
+    """On a GPU, a batch takes windows of like length from several calls, which are read meanwhile.
+
+    On a CPU each call is decoded alone, so its words cannot depend on its shard.
+    """
+
+    def __init__(self, recogniser: Recogniser, packed: bool, batch_size: int, device: str) -> None:
+        self._recogniser, self._packed, self._device = recogniser, packed, device
+        self.batch_size = batch_size
+
+    def read(self, turns: list[Turn], clips: list[Clip] | None = None) -> Call:
+        return Call(turns, self._recogniser, self._packed, clips)
+
+    def _read_ahead(self, calls: Iterable[list[Turn]]) -> Iterator[Call]:
+        with ThreadPoolExecutor(1) as reader:
+            ahead: deque[Any] = deque()
+            for turns in calls:
+                ahead.append(reader.submit(self.read, turns))
+                if len(ahead) > CALLS_READ_AHEAD:
+                    yield ahead.popleft().result()
+            while ahead:
+                yield ahead.popleft().result()
+
+    def decode(self, calls: Iterable[list[Turn]]) -> Iterator[tuple[int, Transcript]]:
+        """Yield each call's number and transcript as it is finished."""
+        mixes = self._device != "cpu" and self.batch_size > 1
+        read = map(self.read, calls) if self._device == "cpu" else self._read_ahead(calls)
+        return self.decode_read(read, mixes)
+
+    def decode_read(self, calls: Iterator[Call], mixes: bool) -> Iterator[tuple[int, Transcript]]:
+        numbers, tasks = dict[Call, int](), list[Task]()
+        started = _clocks()
+        for number, call in enumerate(calls):
+            call.spent += _clocks() - started
+            numbers[call] = number
+            tasks += call.tasks
+            call.tasks = []
+            enough = BATCHES_SORTED_TOGETHER * self.batch_size if mixes else 1
+            while len(tasks) >= enough:
+                tasks = self._round(tasks)
+            yield from self._finished(numbers)
+            started = _clocks()
+        while tasks:
+            tasks = self._round(tasks)
+        yield from self._finished(numbers)
+
+    def _finished(self, numbers: dict[Call, int]) -> Iterator[tuple[int, Transcript]]:
+        for call in [call for call in numbers if not call.waiting]:
+            yield numbers.pop(call), call.transcript(self._device)
+
+    def _round(self, tasks: list[Task]) -> list[Task]:
+        """Decode these, the longest first, and return those that follow from them."""
+        if self.batch_size > 1:
+            tasks = sorted(tasks, key=lambda task: -task.window.seconds)
+        following = []
+        while tasks:
+            started = _clocks()
+            heard = self._first_batch(tasks)
+            batch, tasks = tasks[: len(heard)], tasks[len(heard) :]
+            for task, words in zip(batch, heard, strict=True):
+                following += task.call.take(task.window, words)
+            share = (_clocks() - started) / len(batch)
+            for task in batch:
+                task.call.spent += share
+        return following
+
+    def _first_batch(self, tasks: list[Task]) -> list[list[Word]]:
+        decode = getattr(self._recogniser, "decode_prepared", self._recogniser.decode)
+        while True:
+            batch = tasks[: self.batch_size]
+            try:
+                return decode([task.given for task in batch])
+            except (RuntimeError, MemoryError) as error:
+                if isinstance(error, RuntimeError) and "out of memory" not in str(error).lower():
+                    raise
+            if len(batch) == 1:
+                raise UserError(
+                    f'Out of memory on call "{batch[0].call.turns[0]["call"]}" even with '
+                    "batch_size 1. Use a smaller model, or more memory. Finished calls are kept."
+                )
+            self.batch_size = len(batch) // 2
+            print(f"Out of memory; going on with batch_size {self.batch_size}.", flush=True)
 
 
 def decode_call(
@@ -25,37 +173,9 @@ def decode_call(
     clips: list[Clip] | None = None,
 ) -> Transcript:
     """`clips` are those of `cut_call`, if the caller has them already."""
-    wall, cpu = time.perf_counter(), time.process_time()
-    rate, packed = recogniser.rate, packed and recogniser.fixed_window
-    clips = cut_call(turns, rate) if clips is None else clips
-    seconds = Window(clips, rate).seconds
-    if recogniser.fixed_window:
-        clips = [clip for clip in clips if audio.may_hold_speech(clip.samples, rate)]
-    windows: list[Window] = []
-    for _, group in groupby(clips, lambda clip: turns[clip.turn]["side"]):
-        side = list(group)
-        windows += pack(side, rate) if packed else [Window([clip], rate) for clip in side]
-
-    heard: dict[int, list[Word]] = {clip.turn: [] for window in windows for clip in window.clips}
-    while windows:
-        batch, windows = windows[:batch_size], windows[batch_size:]
-        for window, words in zip(batch, recogniser.decode([w.samples for w in batch]), strict=True):
-            if halves := window.halves_if_lost(words):
-                windows += halves
-                continue
-            for turn, word in window.unpack(words):
-                heard[turn].append(word)
-            windows += window.unheard(words)
-    return Transcript(
-        turns=[finished_turn(heard.get(number)) for number in range(len(turns))],
-        speed={
-            "audio_seconds": seconds,
-            "decode_seconds": time.perf_counter() - wall,
-            "decode_cpu_seconds": time.process_time() - cpu,
-            "device": device,
-            "mode": "packed" if packed else "turns",
-        },
-    )
+    decoder = Decoder(recogniser, packed, batch_size, device)
+    [(_, transcript)] = decoder.decode_read(map(decoder.read, [turns], [clips]), mixes=False)
+    return transcript
 
 
 def cut_call(turns: list[Turn], rate: int, max_seconds: float = WINDOW_SECONDS) -> list[Clip]:

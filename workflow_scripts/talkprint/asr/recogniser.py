@@ -1,7 +1,7 @@
 """What a backend provides: audio in, timed words out."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,3 +29,11 @@ class Recogniser(Protocol):
 
     def decode(self, windows: list[NDArray[np.float32]]) -> list[list[Word]]:
         """Decode a batch. No window is empty, and none is longer than `WINDOW_SECONDS`."""
+
+
+class Preparing(Recogniser, Protocol):
+    """One whose work on the CPU can be done ahead, while a GPU decodes other windows."""
+
+    def prepare(self, window: NDArray[np.float32]) -> Any: ...
+
+    def decode_prepared(self, windows: list[Any]) -> list[list[Word]]: ...

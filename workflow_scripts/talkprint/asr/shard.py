@@ -1,5 +1,6 @@
 """Transcribe a shard of calls through the cache."""
 
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -8,13 +9,12 @@ import polars as pl
 
 from talkprint.asr import backend_of
 from talkprint.asr.cache import Transcript, TranscriptCache
-from talkprint.asr.decoding import Turn, decode_call
+from talkprint.asr.decoding import Decoder, Turn
 from talkprint.asr.recogniser import Recogniser
 from talkprint.asr.transcriber import Listening
 from talkprint.asr.transcriber import Transcriber as Transcriber
 from talkprint.config import Device
 from talkprint.corpus.model import Corpus
-from talkprint.errors import UserError
 from talkprint.hub import FetchedModel
 from talkprint.progress import progress
 from talkprint.scope import needed_by
@@ -46,18 +46,18 @@ class AudioTranscriber(Listening):
     def _recogniser(self) -> Recogniser:
         return self._backend.load(self._system, self._model.path, self._device)
 
+    @property
+    def earlier_settings(self) -> list[dict[str, Any]]:
+        return [self.settings | {"recipe": recipe} for recipe in self._backend.also_reads]
+
     def transcribe(self, turns: list[Turn]) -> Transcript:
+        [(_, transcript)] = self.transcribe_all([turns])
+        return transcript
+
+    def transcribe_all(self, calls: Iterable[list[Turn]]) -> Iterator[tuple[int, Transcript]]:
         batch_size = self._system.batch_size or BATCH_SIZES[self._device]
         packed = self._system.mode == "packed"
-        try:
-            return decode_call(turns, self._recogniser, packed, batch_size, self._device)
-        except (RuntimeError, MemoryError) as error:
-            if isinstance(error, RuntimeError) and "out of memory" not in str(error).lower():
-                raise
-            raise UserError(
-                f'Out of memory on call "{turns[0]["call"]}" with batch_size {batch_size}. Lower '
-                "this system's batch_size, or use a smaller model. Finished calls are kept."
-            ) from None
+        return Decoder(self._recogniser, packed, batch_size, self._device).decode(calls)
 
 
 def shard_turns(
@@ -80,25 +80,47 @@ def transcribe_calls(
     turns: pl.DataFrame, transcriber: Transcriber, folder: Path, label: str
 ) -> tuple[pl.DataFrame, list[dict[str, Any]]]:
     """Return the recognised turns, and each call's speed as first measured."""
-    store = TranscriptCache(folder, transcriber.settings)
-    calls = [call.to_dicts() for call in turns.partition_by("call")]
-    contents = list(map(transcriber.content, calls))
-    found = {n: kept for n, content in enumerate(contents) if (kept := store.find(content))}
     # Any object with settings, content and transcribe will do.
     finish = getattr(transcriber, "finish", lambda turns: None)
-    transcribe_all = getattr(type(transcriber), "transcribe_all", Transcriber.transcribe_all)
-    for number in found:
-        finish(calls[number])
-    if missing := [number for number in range(len(calls)) if number not in found]:
-        made = transcribe_all(transcriber, [calls[number] for number in missing])
+    transcribe_all: Any = getattr(type(transcriber), "transcribe_all", Transcriber.transcribe_all)
+    store = TranscriptCache(
+        folder, transcriber.settings, getattr(transcriber, "earlier_settings", ())
+    )
+    calls = turns.partition_by("call")
+    contents = [transcriber.content(call.to_dicts()) for call in calls]
+    found: dict[int, tuple[pl.DataFrame, dict[str, Any]]] = {}
+    asked: list[int] = []
+
+    def keep(number: int, transcript: Transcript) -> None:
+        rows = calls[number].to_dicts()
+        heard = [row | result for row, result in zip(rows, transcript.turns, strict=True)]
+        found[number] = (
+            pl.DataFrame(heard, schema=TURNS, strict=False),
+            transcript.speed,
+        )  # 1 is 1.0
+        finish(rows)
+
+    def uncached(numbers: Iterable[int]) -> Iterator[int]:
+        for number in numbers:
+            if kept := store.find(contents[number]):
+                keep(number, kept)
+            else:
+                yield number
+
+    def still_wanted(numbers: list[int]) -> Iterator[list[Turn]]:
+        for number in uncached(numbers):  # another job may have finished it meanwhile
+            asked.append(number)
+            yield calls[number].to_dicts()
+
+    if missing := list(uncached(range(len(calls)))):
+        wanted = still_wanted(missing)
+        made = transcribe_all(
+            transcriber, wanted if isinstance(transcriber, AudioTranscriber) else [*wanted]
+        )
         for place, transcript in progress(made, label, "calls", len(missing)):
-            number = missing[place]
-            found[number] = store.put(contents[number], transcript)
-            finish(calls[number])
+            keep(asked[place], store.put(contents[asked[place]], transcript))
+    store.pack()
     print(f"{label}: {store.misses} calls decoded, {store.hits} from the cache", flush=True)
-    recognised, speeds = [pl.DataFrame(schema=TURNS)], []
-    for number, rows in enumerate(calls):
-        heard = [row | result for row, result in zip(rows, found[number].turns, strict=True)]
-        recognised.append(pl.DataFrame(heard, schema=TURNS, strict=False))  # 1 may stand for 1.0
-        speeds.append(found[number].speed)
-    return pl.concat(recognised), speeds
+    ordered = [found[number] for number in range(len(calls))]
+    tables = [pl.DataFrame(schema=TURNS), *(table for table, _ in ordered)]
+    return pl.concat(tables), [speed for _, speed in ordered]

@@ -1,29 +1,37 @@
 """A cache with a small table for each call, named by all that decides its content."""
 
-from contextlib import suppress
+import io
+import json
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from talkprint.tables import read_facts, read_table, write_table
+from talkprint.entries import Entries
+from talkprint.tables import metadata_of
 
 Entry = tuple[pl.DataFrame, dict[str, Any]]  # a row for each turn, and facts about the call
 
 
+def _parse(content: bytes) -> Entry:
+    try:
+        facts = json.loads(pl.read_parquet_metadata(io.BytesIO(content))["talkprint"])
+        return pl.read_parquet(content), facts
+    except (OSError, pl.exceptions.PolarsError) as error:
+        raise ValueError(error) from None
+
+
 class TableCache:
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
-
-    def _path(self, key: str) -> Path:
-        return self._folder / key[:2] / f"{key}.parquet"
+        self._entries = Entries(folder, ".parquet")
 
     def get(self, key: str) -> Entry | None:
-        with suppress(OSError, pl.exceptions.PolarsError):  # a damaged entry is a miss
-            facts = read_facts(self._path(key))
-            return read_table(self._path(key)), facts
-        return None
+        return self._entries.get(key, _parse)
 
     def put(self, key: str, table: pl.DataFrame, **facts: Any) -> Entry:
-        write_table(table, self._path(key), **facts)
+        table.write_parquet(buffer := io.BytesIO(), metadata=metadata_of(facts))
+        self._entries.put(key, buffer.getvalue())
         return table, facts
+
+    def pack(self) -> None:
+        self._entries.pack()

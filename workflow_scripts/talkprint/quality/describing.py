@@ -86,6 +86,7 @@ def describe(
             table = as_table(rows)
             seconds = time.process_time() - started + scoring * len(rows)
             entries[key] = cache.put(key, table, cpu_seconds=seconds)
+    cache.pack()
     tables = [c.select(TURN).hstack(entries[key][0]) for key, c in zip(keys, calls, strict=True)]
     seconds = sum(entries[key][1]["cpu_seconds"] for key in keys)
     return pl.concat([turns.select(TURN).clear(), *tables], how="diagonal"), seconds

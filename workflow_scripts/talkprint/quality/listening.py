@@ -1,4 +1,4 @@
-"""Listen to calls through a cache, which holds a Parquet file for each."""
+"""Listen to calls through a cache, which holds a table for each."""
 
 from dataclasses import asdict
 from functools import cached_property
@@ -38,6 +38,7 @@ class Listener:
     def listen(self, turns: pl.DataFrame, label: str) -> tuple[pl.DataFrame, dict[str, Any]]:
         """Return the turns' sounds, with the alphabet and the CPU seconds as first measured."""
         cache, settings = TableCache(self._cache / "sounds"), self._transcriber.settings
+        transcripts = TranscriptCache(self._cache, settings)
         tables, alphabet, seconds = [pl.DataFrame(schema=SOUNDS)], None, 0.0
         for call in progress(turns.partition_by("call"), label, "calls"):
             content = self._transcriber.content(rows := call.to_dicts())
@@ -45,7 +46,7 @@ class Listener:
             if not (entry := cache.get(key)):
                 heard, transcript, spent = self.aligner.listen(rows)
                 # A system that is the aligner then has nothing left to decode.
-                TranscriptCache(self._cache, settings).put(content, transcript)
+                transcripts.put(content, transcript)
                 table = pl.DataFrame(heard, schema=SOUNDS).drop(*TURN, "key")
                 entry = cache.put(
                     key, table, alphabet=asdict(self.aligner.alphabet), cpu_seconds=spent
@@ -53,4 +54,6 @@ class Listener:
             sounds, facts = entry
             tables.append(call.select(*TURN, key=pl.lit(key)).hstack(sounds).select(*SOUNDS))
             alphabet, seconds = facts["alphabet"], seconds + facts["cpu_seconds"]
+        cache.pack()
+        transcripts.pack()
         return pl.concat(tables), {"alphabet": alphabet, "cpu_seconds": seconds}

@@ -9,7 +9,7 @@ from typing import get_origin
 
 from pydantic import validate_call
 
-from talkprint.errors import UserError
+from talkprint.errors import UserError, full_disk
 
 
 def run(step: str, arguments: list[str]) -> None:
@@ -32,3 +32,7 @@ def run(step: str, arguments: list[str]) -> None:
         validate_call(module.main)(**given)
     except UserError as error:
         sys.exit(f"talkprint: {error}")
+    except OSError as error:
+        if not (problem := full_disk(error)):
+            raise
+        sys.exit(f"talkprint: {problem}")

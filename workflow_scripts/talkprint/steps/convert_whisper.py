@@ -5,27 +5,29 @@ from pathlib import Path
 from ctranslate2.converters import TransformersConverter
 from transformers import AutoConfig, AutoTokenizer
 
-from talkprint.errors import UserError
-from talkprint.files import atomic
-from talkprint.hub import FetchedModel
+from talkprint.errors import UserError, full_disk
+from talkprint.hub import FetchedModel, make_folder
+from talkprint.locks import one_at_a_time
 
 
 def main(model: Path, record: Path) -> None:
     original, folder = FetchedModel.read(model), record.with_suffix("")
-    if not folder.exists():
-        try:
-            if (kind := AutoConfig.from_pretrained(original.path).model_type) != "whisper":
-                raise ValueError(f"it is a {kind} model")
-            with atomic(folder) as scratch:
-                # Whisper was published in half precision, so this loses nothing.
-                TransformersConverter(str(original.path)).convert(
-                    str(scratch), quantization="float16"
-                )
-                tokenizer = AutoTokenizer.from_pretrained(original.path)
-                tokenizer.backend_tokenizer.save(str(scratch / "tokenizer.json"))
-        except (OSError, ValueError) as error:
-            raise UserError(
-                f"{original.id} could not be converted ({error}). The whisper backend takes a "
-                "model like openai/whisper-base; for a CTC model use backend: transformers."
-            ) from None
+
+    def convert(into: Path) -> None:
+        if (kind := AutoConfig.from_pretrained(original.path).model_type) != "whisper":
+            raise ValueError(f"it is a {kind} model")
+        # Whisper was published in half precision, so this loses nothing.
+        TransformersConverter(str(original.path)).convert(str(into), quantization="float16")
+        tokenizer = AutoTokenizer.from_pretrained(original.path)
+        tokenizer.backend_tokenizer.save(str(into / "tokenizer.json"))
+
+    try:
+        with one_at_a_time(folder.parent):
+            make_folder(folder, convert)
+    except (OSError, ValueError) as error:
+        raise UserError(
+            (isinstance(error, OSError) and full_disk(error))
+            or f"{original.id} could not be converted ({error}). The whisper backend takes a "
+            "model like openai/whisper-base; for a CTC model use backend: transformers."
+        ) from None
     original.model_copy(update={"path": folder}).write(record)

@@ -30,6 +30,7 @@ def main(
             rows, segments = _settled(own.to_dicts(), given, always, store)
             settled += rows
             tables.append(segments)
+    store.pack()
     write_table(pl.concat(tables), out, sides=settled)
 
 

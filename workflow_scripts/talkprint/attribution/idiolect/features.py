@@ -81,6 +81,7 @@ def habits(speech: Speech, codes: dict[str, int]) -> tuple[Integers, Integers]:
         (_key(Habit.PHRASE, left, common), everywhere),
         (_key(Habit.PHRASE, common, right), after == 0),
         (_key(Habit.PHRASE, left, common, right), everywhere),
+        (_key(Habit.PHRASE, left, RARE, right), common != RARE),  # outlasts an error in the middle
         (_key(Habit.TURN_LENGTH, np.log2(lengths[turn]).astype(np.int64)), before == 0),
         (_key(Habit.IN_SHORT_TURN, common), short),
         (_key(Habit.OPENING, common), ~short & (before < 3)),

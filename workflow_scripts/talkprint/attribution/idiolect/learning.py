@@ -18,8 +18,8 @@ from talkprint.attribution.pairs import UNKNOWN
 FEWEST_SIDES = 0.02  # the share of sides that must use a feature, or else so many:
 ENOUGH_SIDES = 40
 CALL_PENALTY, TOPIC_PENALTY, LEAST_SHARE = 0.25, 1.0, 0.015
-SPREAD_POWER = 0.4
-ERROR_RATE, ERROR_POWER = 0.25, 2
+SPREAD_POWER = 0.5
+ERROR_RATE, ERROR_POWER, ERROR_WEIGHT = 0.25, 2, 1.5
 DIRECTIONS, HALVED_AT = 60, 0.013  # a direction with this variance keeps half its weight
 COHORT = 500
 LENGTHS = tuple(FEWEST_WORDS * 2**n for n in range(7))
@@ -84,7 +84,7 @@ def _nuisances(clean: Matrix, noisy: Matrix, speakers: Integers) -> tuple[Matrix
         return clean[:0], np.zeros(0, np.float32)
     members, sizes = _members(speakers)
     means = members.T @ (members @ clean / sizes[:, None].astype(np.float32))
-    differences = np.vstack([clean - means, noisy - clean])
+    differences = np.vstack([clean - means, ERROR_WEIGHT * (noisy - clean)])
     count = min(DIRECTIONS, *differences.shape)
     _, strengths, directions = randomized_svd(differences, count, random_state=0)
     variance = strengths**2 / len(clean)
@@ -112,8 +112,8 @@ def learn_space(training: Training) -> Space:
     weights = _weights(clean, noisy, training)
     kept = np.flatnonzero((weights > 0) & (clean.std(0) > 1e-3))
     scales = np.sqrt(weights[kept])
-    clean, noisy = (unit(rows[:, kept] * scales) for rows in (clean, noisy))
-    directions, shares = _nuisances(clean, noisy, training.speakers)
+    placed, misplaced = (unit(rows[:, kept] * scales) for rows in (clean, noisy))
+    directions, shares = _nuisances(placed, misplaced, training.speakers)
     cohort = np.random.default_rng(0).permutation(len(sides))[:COHORT]
     return Space(
         vocabulary=Vocabulary(words=vocabulary.words, keys=vocabulary.keys[kept]),
@@ -123,5 +123,7 @@ def learn_space(training: Training) -> Space:
         scales=scales,
         directions=directions,
         shares=shares,
-        cohort=shrunk(np.vstack([clean[cohort], noisy[cohort]]), directions, shares).astype("f2"),
+        cohort=shrunk(np.vstack([placed[cohort], misplaced[cohort]]), directions, shares).astype(
+            "f2"
+        ),
     )

@@ -12,6 +12,7 @@ from talkprint.stored import Array, Stored
 
 Matrix = NDArray[np.floating]
 SIDES_AT_ONCE = 500
+PRIOR_COUNT = 5  # shrinks what a few occurrences seem to say, and so all of a short side
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,8 @@ class Counted:
 
     def surprise(self, rates: Matrix) -> Matrix:
         """Return the log of each count over what anybody would have in so much speech."""
-        return np.log((self.counts + 1) / (np.outer(self.words + self.turns, rates) + 1))
+        usual = np.outer(self.words + self.turns, rates)
+        return np.log((self.counts + PRIOR_COUNT) / (usual + PRIOR_COUNT))
 
     def sizes(self, word_range: tuple[float, float]) -> Matrix:
         """How much a side says, and in what lengths, tells more of the call than the speaker."""
