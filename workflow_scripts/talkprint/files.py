@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import shutil
 import uuid
 from collections.abc import Iterable, Iterator
@@ -24,10 +25,17 @@ def content_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def fingerprint(paths: Iterable[Path]) -> str:
+def _known(path: Path | str) -> tuple[int, int, int] | None:
+    try:
+        stat = os.stat(path)  # noqa: PTH116 (planning has too many files to make a Path for each)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+
+
+def fingerprint(paths: Iterable[Path | str]) -> str:
     """Hash what is known of files without reading them; ctime catches a restored older copy."""
-    stats = [(path, path.stat() if path.exists() else None) for path in paths]
-    return digest([(p, s and (s.st_size, s.st_mtime_ns, s.st_ctime_ns)) for p, s in stats])[:16]
+    return digest([(str(path), _known(path)) for path in paths])[:16]
 
 
 def files_under(folder: Path) -> list[Path]:

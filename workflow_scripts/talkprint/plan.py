@@ -115,13 +115,13 @@ class Plan:
         return self._sharded(self.calls) if self.listens and unsettled else {}
 
     def audio_version(self, shard: str, system: str | None = None) -> str:
-        whole = self._whole_audio_version if self.settings.limit_calls else None
-        own = self._copies_versions.get(system or "", "")
-        return (whole or listing.audio_fingerprint(self.shards[shard])) + own
+        return self._audio_versions[shard] + self._copies_versions.get(system or "", "")
 
     @cached_property
-    def _whole_audio_version(self) -> str:
-        return listing.audio_fingerprint(self.calls)
+    def _audio_versions(self) -> dict[str, str]:
+        if self.settings.limit_calls:
+            return dict.fromkeys(self.shards, listing.audio_fingerprint(self.calls))
+        return {shard: listing.audio_fingerprint(calls) for shard, calls in self.shards.items()}
 
     @cached_property
     def audio_folders(self) -> dict[str, Path]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,7 @@ from scipy.special import ndtr
 
 Floats = NDArray[np.float64]
 ALPHA = 0.05
+FEW_UNITS = 16
 
 
 @dataclass(frozen=True)
@@ -22,11 +23,23 @@ class Resampling:
 
         Column 0 is all ones, so a statistic's first value is that of the sample itself.
         """
-        counts = np.ones((units, self.resamples + 1))
-        if units:
-            rng = np.random.default_rng(self.seed)
-            counts[:, 1:] = rng.multinomial(units, np.full(units, 1 / units), self.resamples).T
-        return counts
+        return (
+            _counts(units, self.resamples, self.seed)
+            if units > FEW_UNITS
+            else _few(units, self.resamples, self.seed)
+        )
+
+
+def _counts(units: int, resamples: int, seed: int) -> Floats:
+    counts = np.ones((units, resamples + 1))
+    if units:
+        rng = np.random.default_rng(seed)
+        counts[:, 1:] = rng.multinomial(units, np.full(units, 1 / units), resamples).T
+    counts.flags.writeable = False
+    return counts
+
+
+_few = cache(_counts)  # thousands of speakers have the same few numbers of calls
 
 
 def ratio(top: Floats, bottom: Floats) -> Floats:

@@ -21,6 +21,7 @@ class Backend:
     converted: bool = False  # whether it reads a CTranslate2 conversion of the model
     prepared: bool = False  # whether it must be loaded once online, to fetch what it builds on
     also_reads: tuple[int, ...] = ()  # earlier recipes, whose cached transcripts are as good
+    cpu_batch: int = 1
 
     def device(self, wanted: Device) -> Device:
         """Return where it runs: a backend with no GPU build is never sent to one."""
@@ -36,7 +37,9 @@ BACKENDS = {
         "talkprint.asr.whisper_ct2",
         environment={"cpu": "whisper", "cuda": "whisper-cuda"},
         precision={"cpu": "int8", "cuda": "float16"},
-        recipe=1,
+        recipe=2,
+        also_reads=(1,),
+        cpu_batch=8,
         converted=True,
     ),
     "transformers": Backend(

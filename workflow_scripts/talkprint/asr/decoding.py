@@ -37,11 +37,16 @@ class Call:
     """A call on its way through a recogniser."""
 
     def __init__(
-        self, turns: list[Turn], recogniser: Recogniser, packed: bool, clips: list[Clip] | None
+        self,
+        turns: list[Turn],
+        recogniser: Recogniser,
+        packed: bool,
+        alone: bool,
+        clips: list[Clip] | None,
     ) -> None:
         self.turns, self.spent, rate = turns, np.zeros(2), recogniser.rate
         self._packed = packed and recogniser.fixed_window
-        self._prepare = getattr(recogniser, "prepare", lambda samples: samples)
+        self._prepare = getattr(recogniser, "prepare", lambda samples, longest: samples)
         clips = cut_call(turns, rate) if clips is None else clips
         self._seconds = Window(clips, rate).seconds
         if recogniser.fixed_window:
@@ -52,11 +57,14 @@ class Call:
         for _, group in groupby(clips, lambda clip: turns[clip.turn]["side"]):
             side = list(group)
             windows += pack(side, rate) if self._packed else [Window([clip], rate) for clip in side]
+        # A lone turn is heard worse in a short context, and a batch needs one context for all.
+        joined = alone and any(len(window.clips) > 1 for window in windows)
+        self._longest = max(len(w.samples) for w in windows) / rate if joined else WINDOW_SECONDS
         self.tasks = self._tasks(windows)
 
     def _tasks(self, windows: list[Window]) -> list[Task]:
         self.waiting += len(windows)
-        return [Task(self, window, self._prepare(window.samples)) for window in windows]
+        return [Task(self, w, self._prepare(w.samples, self._longest)) for w in windows]
 
     def take(self, window: Window, words: list[Word]) -> list[Task]:
         """Keep a window's words, and return what of it must be decoded again."""
@@ -91,7 +99,7 @@ class Decoder:
         self.batch_size = batch_size
 
     def read(self, turns: list[Turn], clips: list[Clip] | None = None) -> Call:
-        return Call(turns, self._recogniser, self._packed, clips)
+        return Call(turns, self._recogniser, self._packed, self._device == "cpu", clips)
 
     def _read_ahead(self, calls: Iterable[list[Turn]]) -> Iterator[Call]:
         with ThreadPoolExecutor(1) as reader:

@@ -34,6 +34,7 @@ class Recogniser(Protocol):
 class Preparing(Recogniser, Protocol):
     """One whose work on the CPU can be done ahead, while a GPU decodes other windows."""
 
-    def prepare(self, window: NDArray[np.float32]) -> Any: ...
+    def prepare(self, window: NDArray[np.float32], longest: float) -> Any:
+        """No window that shares a batch with this one lasts over `longest` seconds."""
 
     def decode_prepared(self, windows: list[Any]) -> list[list[Word]]: ...

@@ -55,7 +55,8 @@ class AudioTranscriber(Listening):
         return transcript
 
     def transcribe_all(self, calls: Iterable[list[Turn]]) -> Iterator[tuple[int, Transcript]]:
-        batch_size = self._system.batch_size or BATCH_SIZES[self._device]
+        usual = self._backend.cpu_batch if self._device == "cpu" else BATCH_SIZES[self._device]
+        batch_size = self._system.batch_size or usual
         packed = self._system.mode == "packed"
         return Decoder(self._recogniser, packed, batch_size, self._device).decode(calls)
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+import math
 import os
 import sysconfig
 from pathlib import Path
@@ -10,7 +11,6 @@ from typing import Any
 import ctranslate2
 import numpy as np
 import tokenizers
-from faster_whisper.audio import pad_or_trim
 from faster_whisper.feature_extractor import FeatureExtractor
 from faster_whisper.tokenizer import Tokenizer
 
@@ -21,7 +21,9 @@ from talkprint.config import AudioSystem, Device
 from talkprint.devices import no_gpu
 from talkprint.errors import UserError
 
+Prepared = tuple[np.ndarray, int]  # the spectrogram, and how many of its frames are sound
 SECONDS_PER_STEP = 0.02
+SHORTEST_CONTEXT, SPARE_SECONDS = 20, 2  # with less, Whisper starts to lose words
 CUDA_LIBRARIES = (
     "cublas/lib/libcublasLt.so.12",
     "cublas/lib/libcublas.so.12",
@@ -38,10 +40,21 @@ class Whisper:
         self._suppressed, self._beam_size = suppressed, beam_size
         self._features = FeatureExtractor(feature_size=model.n_mels)
 
+    def prepare(self, window: Samples, longest: float = WINDOW_SECONDS) -> Prepared:
+        """The encoder's cost is that of its context, however much of it is silence."""
+        seconds = math.ceil(min(max(longest + SPARE_SECONDS, SHORTEST_CONTEXT), WINDOW_SECONDS))
+        size = seconds * self.rate // self._features.hop_length
+        silence = np.zeros(2 * self._features.n_fft, np.float32)
+        mel = self._features(np.concatenate([window, silence]))[:, :size]
+        padded = np.pad(mel, ((0, 0), (0, size - mel.shape[1])), "edge")
+        return padded, len(window) // self._features.hop_length
+
     def decode(self, windows: list[Samples]) -> list[list[Word]]:
-        whole = WINDOW_SECONDS * self.rate
-        mels = [pad_or_trim(self._features(np.pad(w, (0, whole - len(w))))) for w in windows]
-        encoded = self._model.encode(ctranslate2.StorageView.from_array(np.stack(mels).copy()))
+        return self.decode_prepared(list(map(self.prepare, windows)))
+
+    def decode_prepared(self, windows: list[Prepared]) -> list[list[Word]]:
+        mels = np.ascontiguousarray(np.stack([mel for mel, _ in windows]))
+        encoded = self._model.encode(ctranslate2.StorageView.from_array(mels))
         start = self._tokenizer.sot_sequence
         results = self._model.generate(
             encoded,
@@ -52,7 +65,7 @@ class Whisper:
         )
         texts = [[t for t in r.sequences_ids[0] if t < self._tokenizer.eot] for r in results]
         # Alignment smooths over seven steps, of two frames each, and needs that many.
-        frames = [max(len(window) // self._features.hop_length, 16) for window in windows]
+        frames = [max(frames, 16) for _, frames in windows]
         alignments = self._model.align(encoded, start, texts, frames)
         return [self._words(*pair) for pair in zip(texts, alignments, strict=True)]
 

@@ -47,9 +47,12 @@ class Evaluation:
         ends = trials.select("first", "second").to_numpy()
         names, speakers = np.unique(codes(sides["speaker"])[ends], return_inverse=True)
         self._speakers: Indices = np.sort(speakers.reshape(-1, 2), axis=1)
-        self._counts = resampling.counts(len(names))
+        # A last row of ones stands for the second speaker of a positive.
+        self._counts = np.pad(resampling.counts(len(names)), ((0, 1), (0, 0)), constant_values=1)
         pairs, self._pair = np.unique(self._speakers @ [len(names), 1], return_inverse=True)
         self._pairs = np.divmod(pairs, max(len(names), 1))
+        one, two = self._pairs
+        self._rows = one, np.where(one == two, len(names), two)
         topics = codes(sides["topic"])[ends]
         self.across_topics: Mask = (topics[:, 0] != topics[:, 1]) & (topics != UNKNOWN).all(axis=1)
         self._known: dict[tuple[int, int], Result] = {}
@@ -87,21 +90,23 @@ class Evaluation:
         chosen = chosen & ~np.isnan(values)
         if not self.enough(chosen):
             return Estimate(), Estimate()
-        means = []
+        means, shape = [], (len(self._counts),) * 2
         for trials in (chosen & self.positive, chosen & ~self.positive):
-            pair, size = self._pair[trials], len(self._pairs[0])
-            sums = np.stack([np.bincount(pair, w, size) for w in (values[trials], None)])
-            totals = np.hstack([sums @ weights for weights in self._pair_weights()])
+            ends = tuple(end[self._pair[trials]] for end in self._rows)
+            totals = [
+                (self._counts * (sparse.csr_array((w, ends), shape) @ self._counts)).sum(axis=0)
+                for w in (values[trials], np.ones(trials.sum()))
+            ]
             effects = self._pair_effects(values[trials], trials)
             means.append(Estimate(ratio(*totals), effects))
         return means[0], means[1]
 
-    def _pair_weights(self, pairs: Indices | slice = slice(None)) -> Any:
+    def _pair_weights(self, pairs: Indices) -> Any:
         """Yield the weight of each pair of speakers, a few resamples at a time."""
-        one, two = self._pairs[0][pairs], self._pairs[1][pairs]
+        one, two = (rows[pairs] for rows in self._rows)
         for first in range(0, self._counts.shape[1], RESAMPLES_PER_PASS):
-            counts = np.ascontiguousarray(self._counts[:, first : first + RESAMPLES_PER_PASS])
-            yield counts[one] * np.where((one == two)[:, None], 1, counts[two])
+            counts = self._counts[:, first : first + RESAMPLES_PER_PASS].astype(np.float32)
+            yield counts.take(one, axis=0) * counts.take(two, axis=0)
 
     def _pair_effects(self, values: Floats, trials: Mask) -> Floats:
         effects = np.bincount(self._pair[trials], values - values.mean(), len(self._pairs[0]))
@@ -117,14 +122,17 @@ class Evaluation:
         tallies = [
             sparse.csr_array(
                 (
-                    np.ones(trials.sum()),
+                    np.ones(trials.sum(), np.float32),  # the sums are whole numbers, and so exact
                     (level[trials], np.searchsorted(pairs, self._pair[trials])),
                 ),
                 shape=(levels, len(pairs)),
             )
             for trials in (positives, negatives)
         ]
-        passes = [_auc_and_eer(*(t @ w for t in tallies)) for w in self._pair_weights(pairs)]
+        passes = [
+            _auc_and_eer(*((t @ w).astype(float) for t in tallies))
+            for w in self._pair_weights(pairs)
+        ]
         auc, eer = np.hstack(passes)
 
         share = np.bincount(level[positives], minlength=levels) / positives.sum()

@@ -1,8 +1,9 @@
 """What a trial's two sides have in common on the surface: words, and the length of utterances."""
 
 import warnings
-from collections.abc import Iterator
-from itertools import pairwise, product
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from itertools import count, pairwise, product
 from statistics import fmean
 from typing import Any
 
@@ -18,10 +19,20 @@ from talkprint.tables import DIFFICULTIES
 from talkprint.text.normalize import words
 
 
-def _shared(sides: dict[int, set[Any]], trials: pl.DataFrame) -> Floats:
-    number: dict[Any, int] = {}
-    columns = [number.setdefault(item, len(number)) for items in sides.values() for item in items]
-    starts = np.cumsum([0, *map(len, sides.values())])
+def _shared(
+    sides: Utterances, items: Callable[[list[str]], Iterable[Any]], trials: pl.DataFrame
+) -> Floats:
+    number: dict[Any, int] = defaultdict(count().__next__)
+    rows = [
+        np.unique(
+            np.array([number[item] for text in texts for item in items(words(text))], np.int32)
+        )
+        for texts in sides.values()
+    ]
+    columns, starts = (
+        np.concatenate([np.zeros(0, np.int32), *rows]),
+        np.cumsum([0, *map(len, rows)]),
+    )
     shape = (len(sides), len(number))
     present = sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), shape)
     return Vectors(np.array(list(sides), np.int64), present).products(trials)
@@ -29,10 +40,7 @@ def _shared(sides: dict[int, set[Any]], trials: pl.DataFrame) -> Floats:
 
 def overlaps(sides: Utterances, trials: pl.DataFrame) -> dict[str, Floats]:
     """Count the distinct words, and pairs of words within an utterance, that both sides use."""
-    said = {index: [words(text) for text in texts] for index, texts in sides.items()}
-    unigrams = {n: {word for text in texts for word in text} for n, texts in said.items()}
-    bigrams = {n: {pair for text in texts for pair in pairwise(text)} for n, texts in said.items()}
-    return {"unigrams": _shared(unigrams, trials), "bigrams": _shared(bigrams, trials)}
+    return {"unigrams": _shared(sides, iter, trials), "bigrams": _shared(sides, pairwise, trials)}
 
 
 def lengths(sides: Utterances, trials: pl.DataFrame) -> dict[str, Floats]:

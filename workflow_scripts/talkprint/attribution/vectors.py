@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from talkprint.attribution.pairs import Indices
 
 ROWS_PER_BLOCK = 512
+FEW_OF_ALL_PAIRS = 0.01  # below this share, a whole matrix product wastes more than it saves
 # Equal texts must tie, whatever order the matrix product summed them in.
 TIE_DECIMALS = 12
 
@@ -44,10 +45,19 @@ class Vectors:
             inside = first // ROWS_PER_BLOCK == block
             rows, row = np.unique(first[inside], return_inverse=True)
             columns, column = np.unique(second[inside], return_inverse=True)
+            if len(row) < FEW_OF_ALL_PAIRS * len(rows) * len(columns):
+                found[inside] = self._one_by_one(first[inside], second[inside])
+                continue
             product = self.values[rows] @ self.values[columns].T
             dense = product if isinstance(product, np.ndarray) else product.toarray()
             found[inside] = dense[row, column]
         return spread(found, covered)
+
+    def _one_by_one(self, first: Indices, second: Indices) -> NDArray[np.floating]:
+        blocks = (slice(n, n + ROWS_PER_BLOCK) for n in range(0, len(first), ROWS_PER_BLOCK))
+        return np.concatenate(
+            [(self.values[first[b]] * self.values[second[b]]).sum(1) for b in blocks]
+        )
 
     def cosines(self, trials: pl.DataFrame) -> NDArray[np.float64]:
         """Score trials. A side in which nothing was recognised scores 0 with every other."""

@@ -1,7 +1,9 @@
 """The files of a corpus that may be a folder or a zip file."""
 
+import os
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from talkprint.errors import UserError
@@ -25,5 +27,8 @@ def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
     if folder.resolve() in seen:  # a link may lead back up
         return
     seen.add(folder.resolve())
-    for entry in sorted(folder.glob("[!.]*")):
-        yield from _walk(entry, seen) if entry.is_dir() else [entry]
+    found = []
+    with suppress(PermissionError), os.scandir(folder) as entries:  # as with lost+found
+        found = sorted((e.name, e.is_dir()) for e in entries if not e.name.startswith("."))
+    for name, is_folder in found:
+        yield from _walk(folder / name, seen) if is_folder else [folder / name]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from pydantic import TypeAdapter
+from pydantic_core import to_json
 
 from talkprint import audio
 from talkprint.config import CorpusSettings
@@ -21,7 +22,7 @@ CACHE = Path(".snakemake/talkprint")
 
 def _cached(key: str, shape: type[T], compute: Callable[[], T]) -> T:
     path, adapter = CACHE / f"{key[:32]}.json", TypeAdapter(shape)
-    if path.exists():
+    with suppress(FileNotFoundError, ValueError):
         return adapter.validate_json(path.read_bytes())
     value = compute()
     write_text(path, adapter.dump_json(value).decode())
@@ -58,12 +59,12 @@ def _with_length(listed: ListedCall) -> ListedCall:
 
 
 def audio_fingerprint(calls: list[ListedCall]) -> str:
-    return fingerprint(Path(use.path) for listed in calls for use in listed.audio)
+    return fingerprint(use.path for listed in calls for use in listed.audio)
 
 
 def audio_problems(calls: list[ListedCall]) -> list[str]:
     """Check every audio file's header against what its call expects."""
-    key = digest([listed.audio for listed in calls], audio_fingerprint(calls))
+    key = digest(to_json([listed.audio for listed in calls]).decode(), audio_fingerprint(calls))
     return _cached(
         key, list[str], lambda: [p for listed in calls for p in audio_problems_of(listed)]
     )

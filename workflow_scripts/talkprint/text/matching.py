@@ -1,6 +1,8 @@
 """Match a system's speakers to the corpus's sides."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,7 @@ from talkprint.tables import MIXED, OTHER, TURNS
 from talkprint.text.normalize import words as normalised
 
 Turn = dict[str, Any]
+Coded = list[list[int]]
 Sides = dict[str, list[Turn]]
 
 
@@ -23,26 +26,34 @@ def by_side(turns: pl.DataFrame) -> Sides:
 
 def numbered(*texts: Iterable[str]) -> list[list[int]]:
     """Give each distinct word a number. Small ones keep rapidfuzz on its fastest path."""
-    numbers: dict[str, int] = {}
-    return [[numbers.setdefault(word, len(numbers)) for word in text] for text in texts]
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    return [list(map(numbers.__getitem__, text)) for text in texts]
+
+
+def squared(said: Sequence[Iterable[str]], heard: Sequence[Iterable[str]]) -> tuple[Coded, Coded]:
+    """Number the words, and add silent speakers until both have as many."""
+    size, coded = max(len(said), len(heard)), numbered(*said, *heard)
+    rows, columns = (
+        [*part, *[[]] * size][:size] for part in (coded[: len(said)], coded[len(said) :])
+    )
+    return rows, columns
+
+
+def cheapest(rows: Coded, columns: Coded, free: Sequence[int] = ()) -> list[tuple[int, int]]:
+    from scipy.optimize import linear_sum_assignment
+
+    costs = np.array([[Levenshtein.distance(r, c) for c in columns] for r in rows])
+    costs = costs.reshape(len(rows), len(columns))
+    costs[list(free)] = 0
+    return [(int(r), int(c)) for r, c in zip(*linear_sum_assignment(costs), strict=True)]
 
 
 def best_pairs(
     said: Sequence[list[str] | None], heard: Sequence[list[str]]
 ) -> list[tuple[int, int]]:
     """Return cpWER's assignment. An index past the end is nobody; None matches anyone for free."""
-    from scipy.optimize import linear_sum_assignment
-
-    size = max(len(said), len(heard))
-    coded = numbered(*(words or [] for words in said), *heard)
-    rows, columns = (
-        [*part, *[[]] * size][:size] for part in (coded[: len(said)], coded[len(said) :])
-    )
-    costs = np.array([[Levenshtein.distance(r, c) for c in columns] for r in rows]).reshape(
-        size, size
-    )
-    costs[[number for number, words in enumerate(said) if words is None]] = 0
-    return [(int(r), int(c)) for r, c in zip(*linear_sum_assignment(costs), strict=True)]
+    free = [number for number, words in enumerate(said) if words is None]
+    return cheapest(*squared([words or [] for words in said], heard), free)
 
 
 def words_of(turns: list[Turn]) -> list[str]:

@@ -7,7 +7,7 @@ import polars as pl
 from rapidfuzz.distance import Levenshtein
 
 from talkprint.progress import progress
-from talkprint.text.matching import best_pairs, numbered
+from talkprint.text.matching import cheapest, numbered, squared
 from talkprint.text.normalizers import NORMALIZERS
 from talkprint.wer.pairing import Call
 from talkprint.wer.pairing import Words as Words
@@ -21,11 +21,9 @@ ERROR_KINDS = {"replace": "substitution", "delete": "deletion", "insert": "inser
 def cp_errors(said: list[Words], heard: list[Words]) -> tuple[int, ...]:
     """Count cpWER's substitutions, deletions and insertions, by bit-parallel edit distance."""
     found: Counter[str] = Counter()
-    for row, column in best_pairs(said, heard):
-        one, other = (
-            texts[n] if n < len(texts) else [] for texts, n in ((said, row), (heard, column))
-        )
-        found.update(edit.tag for edit in Levenshtein.editops(*numbered(one, other)))
+    rows, columns = squared(said, heard)
+    for row, column in cheapest(rows, columns):
+        found.update(edit[0] for edit in Levenshtein.editops(rows[row], columns[column]).as_list())
     return tuple(found[tag] for tag in ERROR_KINDS)
 
 

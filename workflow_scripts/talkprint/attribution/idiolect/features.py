@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from functools import cached_property
-from itertools import chain
+from itertools import chain, repeat
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -68,7 +68,7 @@ def habits(speech: Speech, codes: dict[str, int]) -> tuple[Integers, Integers]:
     """Return every occurrence of a habit, and the turn that it is in."""
     lengths = np.array([len(turn) for turn in speech.turns], np.int64)
     turn = np.repeat(np.arange(len(lengths)), lengths)
-    word = np.fromiter((codes.get(w, RARE) for w in chain(*speech.turns)), np.int64, len(turn))
+    word = np.fromiter(map(codes.get, chain(*speech.turns), repeat(RARE)), np.int64, len(turn))
     common = np.where(word < FIRST_WORD + COMMON_WORDS, word, RARE)
     before = np.arange(len(turn)) - (np.cumsum(lengths) - lengths)[turn]
     after, short = lengths[turn] - 1 - before, lengths[turn] <= SHORT_TURN

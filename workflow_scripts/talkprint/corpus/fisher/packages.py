@@ -33,7 +33,7 @@ def find(path: Path) -> Packages:
     for file in walk(path, FIX):
         name = file.name.lower()
         if match := re.fullmatch(r"fe_03_(\d{5})\.(txt|txo|sph)", name):
-            if Path(str(file)).parent.name.lower() not in UNUSED_FOLDERS:
+            if str(file).split("/")[-2:][0].lower() not in UNUSED_FOLDERS:
                 found.files[match[2]].setdefault(match[1], file)
         elif re.fullmatch(r"fe_03_p[12]_calldata\.tbl", name):
             found.calldata.append(file)

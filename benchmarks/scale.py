@@ -1,0 +1,103 @@
+"""Plan and run studies of a synthetic corpus of Fisher's shape, and give each rule's cost.
+
+python benchmarks/scale.py FOLDER [--calls N] [--only plan run grow] [--config KEY=VALUE ...]
+"""
+
+import argparse
+import re
+import subprocess
+import sys
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+import fisher_shaped
+import psutil
+import yaml
+from talkprint.files import files_under
+from talkprint.home import WORKFLOW
+
+TALKPRINT = Path(sys.executable).with_name("talkprint")
+STUDY = {
+    "study": "scale",
+    "systems": {"noise": {"backend": "simulated", "wer": 0.25}},
+    "models": ["pangrams", "idiolect"],
+    "experiments": ["wer", "attribution"],
+    "cache": "cache",
+}
+
+
+def watched(folder: Path, study: dict, *arguments: str) -> tuple[str, Counter, Counter]:
+    """Run a study. Return its output, and for each step its CPU seconds and its peak megabytes."""
+    (config := folder / f"{study['study']}.yaml").write_text(yaml.safe_dump(study))
+    command = [TALKPRINT, "run", "--configfile", config, "--directory", folder, *arguments]
+    started, peak, used = time.perf_counter(), Counter(), {}
+    with (folder / "log").open("w") as log:
+        run = psutil.Popen(command, stdout=log, stderr=subprocess.STDOUT)
+        while run.poll() is None:
+            for process in [run, *run.children(recursive=True)]:
+                with suppress(psutil.Error, StopIteration, FileNotFoundError, ProcessLookupError):
+                    words = process.cmdline()
+                    step = words[3] if words[1:2] == ["-I"] else "controller" * (process is run)
+                    status = Path(f"/proc/{process.pid}/status").read_text()
+                    peak[step] = max(
+                        peak[step], int(next(re.finditer(r"VmHWM:\s*(\d+)", status))[1]) // 1000
+                    )
+                    used[step, process.pid] = sum(process.cpu_times()[:2])
+            time.sleep(0.2)
+    output, seconds = (folder / "log").read_text(), Counter()
+    if run.returncode:
+        sys.exit(output[-3000:])
+    for (step, _), spent in used.items():
+        seconds[step] += spent
+    seconds["wall"] = time.perf_counter() - started
+    return output, seconds, peak
+
+
+def plan(folder: Path, corpus: dict) -> None:
+    paper = yaml.safe_load((WORKFLOW / "config/paper.yaml").read_text()) | {"corpus": corpus}
+    seven = paper | {"study": "seven", "systems": paper["systems"] | STUDY["systems"]}
+    for name, study in (("seven systems", seven), ("again", seven), ("config/paper.yaml", paper)):
+        output, seconds, peak = watched(folder, study, "--dry-run", "--profile", "slurm")
+        jobs = re.findall(r"^total +(\d+)", output, re.MULTILINE)[0]
+        print(f"Dry run, {name}: {seconds['wall']:.1f} s, {peak['controller']} MB, {jobs} jobs")
+
+
+def run(folder: Path, study: dict, *arguments: str) -> None:
+    _, seconds, peak = watched(folder, study, *arguments)
+    print(f"The study took {seconds.pop('wall'):.0f} s.\n{'Step':20}{'CPU s':>8}{'Peak MB':>9}")
+    for step, spent in seconds.most_common():
+        print(f"{step or 'shells and conda':20}{spent:8.0f}{peak[step]:9}")
+    parts = (len(files_under(folder / name)) for name in ("cache", "results", ".snakemake"))
+    print("Files: {:,} in the cache, {:,} results, {:,} of Snakemake's".format(*parts))
+    print(f"Report: {(folder / 'results/scale/report.html').stat().st_size / 1e6:.1f} MB")
+
+
+def grow(folder: Path, study: dict, calls: int) -> None:
+    fisher_shaped.write(folder / "fisher", calls + 100, speakers=calls)
+    output = watched(folder, study, "results/scale/transcripts/noise.parquet")[0]
+    print(
+        "With 100 more calls, decoded:", sum(map(int, re.findall(r"(\d+) calls decoded", output)))
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=lambda name: Path(name).absolute())
+    parser.add_argument("--calls", type=int, default=fisher_shaped.CALLS)
+    parser.add_argument("--only", nargs="+", default=["plan", "run", "grow"])
+    options, others = parser.parse_known_args()
+    if not (place := options.folder / "fisher").exists():
+        fisher_shaped.write(place, options.calls, speakers=options.calls)
+    study = STUDY | {"corpus": {"format": "fisher", "path": str(place)}}
+    if "plan" in options.only:
+        plan(options.folder, study["corpus"])
+    if "run" in options.only:
+        run(options.folder, study, *others)
+    if "grow" in options.only:
+        grow(options.folder, study, options.calls)
+
+
+if __name__ == "__main__":
+    main()
