@@ -1,8 +1,10 @@
 """Small corpora, and a study that is run as a user runs it."""
 
+import json
 import re
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 
 import polars as pl
@@ -72,9 +74,14 @@ class Study:
         return pl.read_csv(self.results / "tables" / f"{name}.csv")
 
     def cached(self):
-        return {
-            file: file.stat().st_mtime_ns for file in (self.folder / "cache").glob("*/[!.]*.json")
-        }
+        """Return each transcript in the cache, which holds the time that it took, by its key."""
+        cache = self.folder / "cache"
+        found = {file.stem: file.read_bytes() for file in cache.glob("??/[!.]*.json")}
+        for pack in cache.glob("packs/*/[!.]*.pack"):
+            with pack.open("rb") as file:
+                sizes = json.loads(file.readline())["sizes"]
+                found |= {key: zlib.decompress(file.read(size)) for key, size in sizes.items()}
+        return found
 
 
 def shell(command, folder=None, status=0, **options):

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 from talkprint import audio
-from talkprint.asr.decoding import decode_call
+from talkprint.asr.decoding import Decoder, decode_call
 from talkprint.asr.packing import Clip, Window, pack
 from talkprint.asr.recogniser import WINDOW_SECONDS, Word
 from talkprint.asr.shard import AudioTranscriber, transcribe_calls
@@ -165,3 +165,40 @@ def test_running_out_of_memory_names_the_call_and_keeps_the_finished(tmp_path):
     with pytest.raises(UserError, match=r'call "b" .* batch_size'):
         transcribe_calls(turns, transcriber(Small()), tmp_path / "cache", "")
     assert len(list(tmp_path.glob("cache/*/*"))) == 1
+
+
+class Card(Tones):
+    """It notes each batch's lengths, and has room for so many windows."""
+
+    def __init__(self, room=99):
+        super().__init__()
+        self.batches, self.room = [], room
+
+    def decode(self, windows):
+        if len(windows) > self.room:
+            raise RuntimeError("CUDA failed with error out of memory")
+        self.batches.append([round(len(window) / RATE, 1) for window in windows])
+        return super().decode(windows)
+
+
+@pytest.fixture
+def calls(tmp_path):
+    return [record(tmp_path / f"{n}.wav", (0, [3 + n]), (1, [9] * 3)) for n in range(4)]
+
+
+def words_of(calls, decoder):
+    return [texts(heard) for _, heard in sorted(decoder.decode(calls), key=lambda pair: pair[0])]
+
+
+def test_only_a_gpus_batches_span_calls_and_they_hold_like_lengths(calls):
+    said = [[str(3 + n), "9 9 9"] for n in range(4)]
+    assert words_of(calls, Decoder(card := Card(), False, 4, "cuda")) == said
+    assert card.batches == [[1.5] * 4, [0.5] * 4]
+    assert words_of(calls, Decoder(processor := Card(), False, 4, "cpu")) == said
+    assert processor.batches == [[1.5, 0.5]] * 4
+
+
+def test_a_batch_that_does_not_fit_is_halved(calls):
+    found = words_of(calls, Decoder(card := Card(room=3), False, 16, "cuda"))
+    assert found == [[str(3 + n), "9 9 9"] for n in range(4)]
+    assert list(map(len, card.batches)) == [2] * 4

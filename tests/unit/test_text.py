@@ -1,7 +1,7 @@
 import random
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 from support import turns_of
@@ -10,6 +10,8 @@ from talkprint.config import FloorSettings
 from talkprint.text.floors import FLOORS, floor_lengths, floor_turns
 from talkprint.text.masking import mask, pieces
 from talkprint.text.normalize import MASK, words
+from talkprint.text.normalizers import whisper_words
+from whisper_normalizer.english import EnglishTextNormalizer
 
 
 @pytest.mark.parametrize(
@@ -75,3 +77,17 @@ def test_simulated_errors_come_at_the_chosen_rate(rate):
     said = [f"w{n}" for n in range(20_000)]
     heard = words(corrupt(" ".join(said), rate, random.Random(0)))
     assert Levenshtein.distance(said, heard) / len(said) == pytest.approx(rate, abs=0.015)
+
+
+whispers_own = EnglishTextNormalizer()
+TRICKY = (
+    "one two hundred and a half oh double point percent dollars first it's he'd been got won't "
+    "colour Mr. St uh um hmm uh-huh y'all gonna let's o'clock 3 $5 1,000 [noise] (laughs) <unk> "
+    "I the well, yes. no? twenty-five minus café ain't 's - ..."
+)
+
+
+@settings(max_examples=1000)
+@given(st.lists(st.sampled_from(TRICKY.split()), max_size=5).map(" ".join))
+def test_whispers_normaliser_by_word_equals_the_librarys_by_turn(text):
+    assert whisper_words(text) == whispers_own(text).split()

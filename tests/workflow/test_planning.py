@@ -1,13 +1,9 @@
 """What can be known before any job: nothing here builds an environment or downloads a model."""
 
-import os
-import sys
-import zipfile
-
 import numpy as np
 import pytest
 import soundfile
-from support import ROOT, Study, shell
+from support import Study
 
 RECOGNISERS = {
     "big": {"backend": "whisper", "model": "nobody/no-such-whisper"},
@@ -67,12 +63,3 @@ def test_an_experiment_that_the_corpus_cannot_support_stops_the_run(study):
     study.settings["experiments"] = ["attribution"]
     assert "speakers are not known across calls" in study.run(status=1)
     assert not study.results.exists()
-
-
-def test_the_wheel_carries_a_workflow_that_plans(study, tmp_path):
-    shell([sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path / "dist", ROOT])
-    zipfile.ZipFile(next(tmp_path.glob("dist/*.whl"))).extractall(tmp_path / "site")
-    command = study.command("-n", "--printshellcmds", "--profile", "slurm")
-    output = shell(command, tmp_path, env=os.environ | {"PYTHONPATH": str(tmp_path / "site")})
-    assert f"{tmp_path}/site/talkprint/launch.py transcribe" in output
-    assert (tmp_path / "site/talkprint/report/templates/report.html").exists()

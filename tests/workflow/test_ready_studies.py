@@ -13,7 +13,7 @@ def test_the_demo_runs_every_experiment(tmp_path):
         assert tables[name]["auc"].null_count() == 0, name
     assert tables["quality"]["balanced_accuracy"].count() and len(tables["review"]) == 2 * 12
     floor = tables["attribution"].filter(variant="r-t50-u10")
-    assert (set(floor["model"]), set(floor["auc"])) == ({"pangrams", "sbert"}, {0.5})
+    assert (set(floor["model"]), set(floor["auc"])) == ({"pangrams", "sbert", "idiolect"}, {0.5})
     assert "Synthetic data" in (tmp_path / "results/demo/report.html").read_text()
     assert "Nothing to be done" in shell([TALKPRINT], tmp_path)
 

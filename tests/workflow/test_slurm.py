@@ -1,37 +1,18 @@
 """A small study on a real one-node SLURM, in a namespace with no network."""
 
-import os
 import shlex
-import shutil
-from pathlib import Path
 
 import pytest
-import yaml
+from slurm import WALL_TIME, WITH_SLURM, needs_slurm, site_profile
 from support import ROOT, TALKPRINT, Study, shell
 
-WITH_SLURM = Path(__file__).with_name("with-slurm")
 SETTINGS = {
     "systems": {"tiny": {"backend": "whisper", "model": "openai/whisper-tiny"}},
     "experiments": ["wer", "attribution"],
     "calls_per_job": 35,
 }
-WALL_TIME = 16
 
-pytestmark = pytest.mark.skipif(
-    not os.environ.get("TALKPRINT_REQUIRE_SLURM")
-    and (os.geteuid() != 0 or not shutil.which("sbatch")),
-    reason="needs root and Debian's munge, slurmctld, slurmd, slurm-client and iproute2",
-)
-
-
-def site_profile(folder):
-    """Edit the shipped profile as a site would, and make it poll quickly."""
-    profile = yaml.safe_load((ROOT / "profiles/slurm/config.yaml").read_text())
-    profile["resources"]["runtime"] = WALL_TIME
-    profile |= {"slurm-init-seconds-before-status-checks": 2, "seconds-between-status-checks": 1}
-    folder.mkdir()
-    (folder / "config.yaml").write_text(yaml.safe_dump(profile))
-    return folder
+pytestmark = needs_slurm
 
 
 def on_slurm(study, command):

@@ -8,13 +8,16 @@ import pytest
 from support import Study, scripted_turns
 
 JOINS = {"all", "compare", "generalize", "pick_example", "publish", "rank_systems", "report"}
+JOINS |= {"look_up_sides", "rate_linkage", "transfer_idiolect"}  # these take every transcript
 MARK_UP = "<script>alert(1)</script>"
 
 
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
     made = Study(
-        tmp_path_factory.mktemp("my study"), systems={"noise": {"backend": "simulated", "wer": 0.3}}
+        tmp_path_factory.mktemp("my study"),
+        systems={"noise": {"backend": "simulated", "wer": 0.3}},
+        models=["pangrams", "idiolect"],
     )
     scripted_turns().with_columns(pl.col("text") + f" {MARK_UP}").write_csv(
         made.folder / "turns.csv"
@@ -37,8 +40,19 @@ def test_the_tables_keep_the_contract(study):
     assert study.table("wer").filter(variant="plain")["cpwer"].item() == pytest.approx(
         0.3, abs=0.03
     )
-    assert study.table("probing")["auc"].count() == 2 * 3 * 2 * 3  # trained by tested
+    assert (
+        study.table("probing").filter(model="pangrams")["auc"].count() == 2 * 3 * 2 * 3
+    )  # trained by tested
     assert set(study.table("attribution").filter(variant="r-t50-u10")["auc"]) == {0.5}
+
+
+def test_sides_are_linked_to_their_speakers_and_their_originals(study):
+    linkage = study.table("linkage").filter("headline", variant="plain")
+    assert len(linkage) == 2 * 2 + 2  # a side is not sought in its own transcript
+    assert (linkage["top1"] > linkage["chance_top1"]).all()
+    assert linkage.filter(match="own-original")["top1"].min() > 0.8
+    page = (study.results / "report.html").read_text().lower()
+    assert "forensic" in page and "voices were not tested" in page
 
 
 def test_the_report_stands_alone_and_quotes_text_as_text(study):

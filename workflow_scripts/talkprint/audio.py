@@ -21,7 +21,7 @@ SILENCE_DBFS = -70
 # Speech rises and falls with each syllable; line noise stays within a few decibels.
 STEADY_DB = 6
 STEADY_SECONDS = 1.0
-SPHERE, LONGEST_HEADER = b"NIST_1A", 65_536
+SPHERE, USUAL_HEADER, LONGEST_HEADER = b"NIST_1A", 1024, 65_536
 
 
 def _unreadable(path: Path, error: Exception) -> UserError:
@@ -36,34 +36,40 @@ def _unreadable(path: Path, error: Exception) -> UserError:
     )
 
 
-def _shortened(path: Path) -> Any:
-    """Return the header of a SPHERE file compressed with shorten, which libsndfile cannot read."""
-    with path.open("rb") as file:
-        if file.read(len(SPHERE)) != SPHERE:
+def _sphere_header(path: Path) -> Any:
+    with path.open("rb", buffering=0) as file:
+        if not (start := file.read(USUAL_HEADER)).startswith(SPHERE):
             return None
-        start = SPHERE + file.read(LONGEST_HEADER)
+        if start.split()[1:2] != [b"%d" % USUAL_HEADER]:
+            start += file.read(LONGEST_HEADER)
     import desphere  # the demo's voices have an environment without it
 
     try:
-        header = desphere.SphereHeader.parse(start)
+        return desphere.SphereHeader.parse(start)
     except desphere.DesphereError as error:
         raise _unreadable(path, error) from None
-    return header if "shorten" in header.sample_coding else None
 
 
 def describe(path: Path) -> tuple[int, float]:
     """Return the number of channels and the seconds, from the header alone."""
     try:
-        if header := _shortened(path):
+        header = _sphere_header(path)
+        if header and ("shorten" in header.sample_coding or _is_plain_and_whole(path, header)):
             channels, seconds = header.channel_count, header.sample_count / header.sample_rate
         elif containers.format_of(path):
             channels, seconds = containers.describe(path)
         else:
             channels, seconds = (info := soundfile.info(path)).channels, info.duration
-    except (soundfile.SoundFileError, TypeError, ValueError, OSError) as error:
+    except (soundfile.SoundFileError, TypeError, ValueError, ZeroDivisionError, OSError) as error:
         raise _unreadable(path, error) from None
     limits.check_duration(path, seconds)
     return channels, seconds
+
+
+def _is_plain_and_whole(path: Path, header: Any) -> bool:
+    """Then libsndfile need not be asked, which saves seconds on a corpus like Fisher."""
+    size = header.header_size + header.expected_data_bytes
+    return header.sample_coding in ("pcm", "ulaw", "alaw") and path.stat().st_size == size
 
 
 def _unshorten(path: Path, header: Any) -> io.BytesIO:
@@ -89,8 +95,8 @@ def _decode(path: Path, version: str) -> tuple[Samples, int]:
     try:
         if containers.format_of(path):
             return containers.decode(path)
-        header = _shortened(path)
-        source = _unshorten(path, header) if header else path
+        header = _sphere_header(path)  # libsndfile cannot read one that is compressed with shorten
+        source = _unshorten(path, header) if header and "shorten" in header.sample_coding else path
         return soundfile.read(source, dtype="float32", always_2d=True)
     except (soundfile.SoundFileError, ValueError, OSError) as error:
         raise _unreadable(path, error) from None

@@ -1,9 +1,12 @@
 """What the Snakefile does as it loads: set up the home, check the config, and make the plan."""
 
+import gc
 import os
 import shutil
 import sys
 from typing import Any
+
+from snakemake.iocontainers import InputFiles
 
 from talkprint import console, environments, home, hub, locks
 from talkprint.config import Device, Settings
@@ -33,6 +36,8 @@ def start(workflow: Any, config: dict[str, Any]) -> Plan:
             settings = validate(config | {"device": device} if device else config)
             return Plan(settings, choose_device(settings))
 
+        if workflow.output_settings.dryrun:
+            _hurry()
         for path in workflow.overwrite_configfiles:
             read_config(path)  # finds the repeated keys that Snakemake lets pass
         settings = validate(config)
@@ -60,6 +65,12 @@ def start(workflow: Any, config: dict[str, Any]) -> Plan:
         return plan
     except UserError as error:
         sys.exit(f"talkprint: {error}")
+
+
+def _hurry() -> None:
+    """A dry run is short, and keeps what it makes. Snakemake starts an event loop for each size."""
+    gc.disable()
+    InputFiles.size_files = property(lambda files: list(map(os.path.getsize, files)))
 
 
 def confine_job(workflow: Any) -> None:

@@ -71,10 +71,11 @@ def audio_problems(calls: list[ListedCall]) -> list[str]:
 
 
 def audio_problems_of(listed: ListedCall) -> list[str]:
-    problems = []
+    problems, described = [], dict[str, tuple[int, float]]()
     for use in listed.audio:
         try:
-            channels, seconds = audio.describe(Path(use.path))
+            described[use.path] = described.get(use.path) or audio.describe(Path(use.path))
+            channels, seconds = described[use.path]
         except UserError as error:
             problems.append(str(error))
             continue

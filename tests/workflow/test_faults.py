@@ -1,0 +1,144 @@
+"""After each fault, the same command gives an undisturbed run's table, and repeats no call."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import soundfile
+import tones
+from slurm import WITH_SLURM, needs_slurm, site_profile
+from support import ROOT, Study, shell
+from talkprint.home import home
+from talkprint.hub import ModelSource
+
+CALLS, RATE, TABLE = 6, 8000, "results/small/tables/wer_by_call.csv"
+LOG = "logs/run_command/ears/00000.log"
+NOTING_ITS_ID = ["bash", "-c", 'echo $$ > controller; exec "$@"', "-"]
+
+
+def record(path, reds):
+    sounds = (tones.say(" ".join(["red"] * reds + ["blue"] * (CALLS - reds)), RATE),) * 2
+    soundfile.write(path, np.concatenate(sounds), RATE)
+
+
+def tone_study(folder, *faults, **settings):
+    """Every reference is all blue, so each call has its own number of errors."""
+    ears = {"backend": "command", "command": [sys.executable, str(ROOT / "tests/meet_faults.py")]}
+    study = Study(folder, "calls.csv", systems={"ears": ears}, experiments=["wer"], **settings)
+    rows, seconds = ["call,speaker,start,end,audio,text"], CALLS * tones.STEP_SECONDS
+    for call in range(CALLS):
+        record(folder / f"{call}.wav", call)
+        rows += [
+            f"{call},{call}{side},{n * seconds},{(n + 1) * seconds},{call}.wav,{'blue ' * CALLS}"
+            for n, side in enumerate("ab")
+        ]
+    (folder / "calls.csv").write_text("\n".join(rows))
+    (folder / "faults").write_text("\n".join(faults))
+    return study
+
+
+def heard(study):
+    return (study.folder / "heard").read_text().splitlines()
+
+
+@pytest.fixture(scope="module")
+def undisturbed(run_in, tmp_path_factory):
+    study = tone_study(tmp_path_factory.mktemp("undisturbed"))
+    study.run(TABLE)
+    assert study.table("wer_by_call")["errors"].to_list() == [2 * n for n in range(CALLS)]
+    return study
+
+
+def assert_recovered(study, undisturbed):
+    assert study.table("wer_by_call").equals(undisturbed.table("wer_by_call"))
+    assert heard(study) == heard(undisturbed)
+
+
+@needs_slurm
+def test_jobs_and_the_controller_die_on_slurm(undisturbed, tmp_path):
+    study = tone_study(tmp_path, "cancelled", "killed", "late", "orphaned")
+    study.run(TABLE, "--until", "select_calls")
+    options = "--profile", str(site_profile(tmp_path / "site")), "--retries", "0"
+    command = shlex.join([*NOTING_ITS_ID, *study.command(TABLE, *options, "-C", "device=cpu")])
+    attempt = f"{command} &> output$n; echo $? >> statuses; while squeue -h | grep -q .; do sleep 1"
+    shell([WITH_SLURM, "bash", "-c", f"for n in 0 1 2 3 4; do {attempt}; done; done"], tmp_path)
+    outputs = [(tmp_path / f"output{n}").read_text() for n in range(5)]
+    assert (tmp_path / "statuses").read_text().split() == ["1", "1", "1", "137", "0"], outputs
+    for output, cause in zip(outputs, ("CANCELLED", "killed", "TIMEOUT"), strict=False):
+        assert cause in output and LOG in output and "Traceback" not in output, output
+    assert_recovered(study, undisturbed)
+
+
+def test_the_machine_goes_down_in_mid_shard(undisturbed, tmp_path):
+    study = tone_study(tmp_path, "crashed")
+    study.run(TABLE, wrapper=NOTING_ITS_ID, status=-9)
+    assert f"{CALLS - 1} calls decoded, 1 from the cache" in study.run(TABLE)
+    assert_recovered(study, undisturbed)
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=8m", "tmpfs", tmp_path]).returncode:
+        pytest.skip("needs root, to mount a small disk")
+    yield tmp_path
+    shell(["umount", "--lazy", tmp_path])
+
+
+def test_the_disk_fills_up(undisturbed, small_disk):
+    study = tone_study(small_disk, "full")
+    output = study.run(TABLE, status=1)
+    assert "no space left" in output and LOG in output and "Traceback" not in output, output
+    (small_disk / "filler").unlink()
+    study.run(TABLE)
+    assert study.table("wer_by_call").equals(undisturbed.table("wer_by_call"))
+    assert heard(study).count(heard(undisturbed)[0]) == 1  # the one call that could be stored
+
+
+def test_two_studies_share_a_cache_that_is_then_cut_off(undisturbed, tmp_path):
+    studies = [tone_study(tmp_path / name, cache=str(tmp_path / "cache")) for name in "ab"]
+    runs = [subprocess.Popen(study.command(TABLE), cwd=study.folder) for study in studies]
+    assert [run.wait() for run in runs] == [0, 0]
+    for study in studies:
+        assert study.table("wer_by_call").equals(undisturbed.table("wer_by_call"))
+
+    pack, *others = sorted(tmp_path.glob("cache/packs/*/*.pack"), key=os.path.getsize)[::-1]
+    for other in others:
+        other.unlink()
+    os.truncate(pack, pack.stat().st_size - 10)
+    shutil.rmtree(studies[0].results / "data/shards")
+    (studies[0].results / "transcripts/ears.parquet").unlink()
+    (studies[0].folder / TABLE).unlink()
+    assert f"1 calls decoded, {CALLS - 1} from the cache" in studies[0].run("transcripts", TABLE)
+    assert studies[0].table("wer_by_call").equals(undisturbed.table("wer_by_call"))
+
+
+def test_a_recording_is_replaced_by_an_older_one_of_the_same_size(undisturbed, tmp_path):
+    study = tone_study(tmp_path)
+    record(tmp_path / "0.wav", CALLS)
+    study.run(TABLE)
+    record(tmp_path / "0.wav", 0)
+    os.utime(tmp_path / "0.wav", (0, 0))
+    assert f"1 calls decoded, {CALLS - 1} from the cache" in study.run(TABLE)
+    assert study.table("wer_by_call").equals(undisturbed.table("wer_by_call"))
+
+
+def test_a_download_that_was_cut_off_is_made_again(run_in, tmp_path, monkeypatch):
+    model = f"models/{ModelSource(id='sentence-transformers/all-MiniLM-L12-v2').key}"
+    whole, copy = home() / model / "files", tmp_path / "home" / model / "files"
+    shutil.copytree(whole.parent, copy.parent)
+    for shared in filter(os.path.exists, (home() / "envs", home() / "conda")):
+        (tmp_path / "home" / shared.name).symlink_to(shared)
+    if not (copy / ".sizes").exists():
+        pytest.skip("this home's model was fetched before sizes were recorded")
+    os.truncate(copy / "model.safetensors", 1000)
+    (leftover := copy.with_name(".files.killed")).mkdir()
+    monkeypatch.setenv("TALKPRINT_HOME", str(tmp_path / "home"))
+    assert "is damaged" in Study(tmp_path, models=["sbert"], experiments=["attribution"]).run(
+        "fetch"
+    )
+    assert (copy / "model.safetensors").read_bytes() == (whole / "model.safetensors").read_bytes()
+    assert not leftover.exists()
