@@ -18,6 +18,12 @@ RESULTS = str(plan.results)
 DATA, LOGS = f"{RESULTS}/data", f"{RESULTS}/logs"
 TRANSCRIPT = RESULTS + "/transcripts/{system}.parquet"
 
+# A step that is killed cannot say so itself.
+shell.prefix(
+    "set -euo pipefail; trap '(($? != 137)) || echo talkprint: the job was killed, perhaps for"
+    " want of memory. Finished calls are kept. >&2' EXIT; "
+)
+
 # Each stage lists its pieces of the result tables here, by the table's name.
 PARTS = defaultdict(list)
 

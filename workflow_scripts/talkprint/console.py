@@ -1,11 +1,15 @@
 """Shorten what Snakemake prints to a line a job. Its log file keeps everything."""
 
+import re
+import shutil
 import sys
 from pathlib import Path
 from typing import Any
 
 from snakemake.logging import logger
 from snakemake_interface_logger_plugins.common import LogEvent
+
+from talkprint.errors import no_room
 
 DROPPED = (LogEvent.JOB_STARTED, LogEvent.JOB_FINISHED, LogEvent.RESOURCES_INFO)
 CHATTER = (
@@ -15,7 +19,8 @@ CHATTER = (
     "Your conda installation is not configured",  # it is, by an environment variable
     "RuleException",  # the failed command line; the job's own message follows
 )
-LOG_LINES = 60
+LOG_LINES, NEARLY_NOTHING = 60, 100_000
+CAUSE = re.compile(r"talkprint:|slurmstepd|.*Missing")
 
 
 def shorten() -> None:
@@ -36,7 +41,14 @@ def _keep(record: Any) -> bool:
 
 
 def _failure(record: Any) -> str:
-    lines = [f"Error in rule {record.rule_name}. {record.rule_msg or ''}"]
-    for log in filter(Path.exists, map(Path, record.log)):
-        lines += [f"From {log}:", *log.read_text(errors="replace").splitlines()[-LOG_LINES:]]
+    """Give the end of the job's own log. Once that exists, SLURM's is mostly Snakemake's."""
+    said = (record.rule_msg or "").partition("Detailed failure reason unavailable")[0]
+    lines = [f"Error in rule {record.rule_name}. {said}"]
+    logs = [log for log in map(Path, record.log) if log.exists()]
+    for log in logs:
+        found = log.read_text(errors="replace").splitlines()
+        found = found if log == logs[0] else list(dict.fromkeys(filter(CAUSE.match, found)))
+        lines += [f"From {log}:", *found[-LOG_LINES:]] if found else [f"Its log is {log}"]
+    if shutil.disk_usage(Path()).free < NEARLY_NOTHING:  # then no log could say so
+        lines.append(no_room(Path.cwd()))
     return "\n".join(lines)

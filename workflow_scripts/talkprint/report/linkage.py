@@ -21,7 +21,7 @@ from talkprint.tables import PLAIN
 from talkprint.text.masking import MASK_CONTENT
 
 VARIANTS = {"as written": PLAIN, "content masked": MASK_CONTENT}
-VOICES = "Only words were tested, not voices, and a better model may find more."
+VOICES = "Voices were not tested, only words, and a better model may find more."
 
 
 def answer(results: Results) -> Iterator[str]:
