@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+import talkprint
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from talkprint import UserError, limits, read_transcripts
@@ -122,6 +123,15 @@ def test_subtitles_lose_their_styling_and_keep_their_speaker(read):
         ("B", "d"),
         ("B", "e"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("a.txt", "{}: hi\n{}: bye"), ("a.csv", "speaker,text\n{},hi\n{},bye")],
+)
+def test_an_accent_typed_in_two_ways_names_one_speaker(tmp_path, name, text):
+    (tmp_path / name).write_text(text.format("Zo\u00eb", "Zoe\u0308"))
+    assert talkprint.read_transcripts(tmp_path / name)["side"].to_list() == ["A", "A"]
 
 
 def test_whispers_own_tsv_is_in_milliseconds(read):

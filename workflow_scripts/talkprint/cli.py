@@ -239,6 +239,7 @@ def main() -> NoReturn:
             sys.exit(_study(options, others))
         with redirect_stdout(sys.stderr):  # progress must not end up in a config, or in JSON
             answer = options.answer(parser.parse_args(arguments))
+        sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
         print(answer, flush=True)
     except UserError as error:
         sys.exit(f"talkprint: {error}")

@@ -1,5 +1,6 @@
 """Shorten what Snakemake prints to a line a job. Its log file keeps everything."""
 
+import logging
 import re
 import shutil
 import sys
@@ -24,6 +25,7 @@ CAUSE = re.compile(r"talkprint:|slurmstepd|.*Missing")
 
 
 def shorten() -> None:
+    logging.raiseExceptions = False  # on a full disk, each message would bring a traceback
     for handler in logger.handlers:
         if handler.name == "DefaultStreamHandler":
             handler.addFilter(_keep)

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,7 +22,9 @@ class Row:
     values: dict[str, str]
 
     def __getitem__(self, column: str) -> str:
-        return self.values.get(column, "").strip()
+        """An accent can be typed in two ways. That makes another file name, but the same id."""
+        value = self.values.get(column, "").strip()
+        return value if column in ("audio", "text") else unicodedata.normalize("NFC", value)
 
 
 def read_rows(path: Path, required: Collection[str], optional: Collection[str] = ()) -> list[Row]:

@@ -104,7 +104,7 @@ def _finished(call: str, turns: list[Said]) -> list[Said]:
     for turn in turns if speaker else ():
         if turn.speaker is None and turn.words:
             turn.filled_in = len(turn.words)
-        speaker = (turn.speaker or speaker or "").strip()
+        speaker = unicodedata.normalize("NFC", turn.speaker or speaker or "").strip()
         turn.speaker = spelling.setdefault(speaker.casefold(), speaker)
     place = turns[0].place.rpartition(", ")[0] or turns[0].place
     limits.check_speakers(place, call, len(spelling))
