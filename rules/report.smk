@@ -49,6 +49,7 @@ rule report:
                 synthetic=plan.is_demo,
                 experiments=plan.experiments,
                 obstacles=plan.obstacles,
+                judges_found_turns=any(c.unsettled and not c.has_reference for c in plan.calls),
             )
         ),
         code=code_of("report"),

@@ -1,6 +1,7 @@
 """idiolect, on synthetic speakers who each favour a few words."""
 
 import json
+import textwrap
 from itertools import permutations
 
 import numpy as np
@@ -150,3 +151,22 @@ def test_a_model_that_cannot_be_read_says_why(saved, tmp_path, change, message):
     (tmp_path / "m.json").write_text(json.dumps(json.loads(saved.read_bytes()) | change))
     with pytest.raises(UserError, match=message):
         Idiolect.read(tmp_path / "m.json")
+
+
+@pytest.mark.parametrize(
+    ("write", "doubt"),
+    [
+        (lambda turns: [" ".join(turns)], "far longer"),
+        (lambda turns: textwrap.wrap(" ".join(turns), 42), "wrapped lines"),
+        (lambda turns: [turn.replace(" ", "x ") for turn in turns], "common words"),
+    ],
+)
+def test_texts_unlike_the_studys_get_no_verdict(verdict, write, doubt):
+    one, two = turns_by(100, 0), turns_by(101, 0)
+    assert not verdict(one, two).doubts
+    text = verdict(write(one), write(two)).as_text()
+    assert doubt in text and "support" not in text
+
+
+def test_an_excerpt_is_no_evidence(verdict):
+    assert "share long passages" in verdict(turns_by(100, 0), turns_by(100, 0)[:20]).as_text()

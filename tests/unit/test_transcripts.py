@@ -134,6 +134,16 @@ def test_an_accent_typed_in_two_ways_names_one_speaker(tmp_path, name, text):
     assert talkprint.read_transcripts(tmp_path / name)["side"].to_list() == ["A", "A"]
 
 
+def test_names_and_times_on_lines_of_their_own(tmp_path):
+    text = "Monday\n\nSpeaker 1  0:01\nSee you at 10:30\n\nAnn Lee\t0:04\nGood.\nBye.\n"
+    (tmp_path / "a.txt").write_text(text + "\nSpeaker 1  0:09\nBye.")
+    assert talkprint.read_transcripts(tmp_path / "a.txt").select("speaker", "text").rows() == [
+        ("Speaker 1", "See you at 10:30"),
+        ("Ann Lee", "Good. Bye."),
+        ("Speaker 1", "Bye."),
+    ]
+
+
 def test_whispers_own_tsv_is_in_milliseconds(read):
     assert read("a.tsv", "start\tend\ttext\n0\t2500\thi\n") == [(None, 0, 2.5, "hi")]
 

@@ -135,6 +135,12 @@ def _wer(options: argparse.Namespace) -> str:
     return found.as_json() if options.json else found.as_text()
 
 
+def whole_number(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f'got "{text}". Give a whole number, from 0.')
+    return int(text)
+
+
 def _add_compare(command: argparse.ArgumentParser) -> None:
     command.description = (
         "Say how much likelier two transcripts are from one speaker than from two, with the "
@@ -155,9 +161,8 @@ def _add_compare(command: argparse.ArgumentParser) -> None:
     )
     command.add_argument(
         "--skip-turns",
-        type=int,
+        type=whole_number,
         default=0,
-        choices=range(100),
         metavar="N",
         help="leave out each speaker's first N turns, as a study does for introductions (0)",
     )

@@ -1,7 +1,7 @@
 """What a backend provides: audio in, timed words out."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,18 +23,12 @@ def padded(samples: NDArray[np.float32], rate: int) -> NDArray[np.float32]:
 
 
 class Recogniser(Protocol):
+    """To work ahead on the CPU while a GPU decodes, one may also have `prepare(window, longest)`,
+    whose results go to `decode_prepared`. No window in a batch lasts over `longest` seconds."""
+
     rate: int
     # A model that pads its input to a whole window gains from packing, and invents on silence.
     fixed_window: bool
 
     def decode(self, windows: list[NDArray[np.float32]]) -> list[list[Word]]:
         """Decode a batch. No window is empty, and none is longer than `WINDOW_SECONDS`."""
-
-
-class Preparing(Recogniser, Protocol):
-    """One whose work on the CPU can be done ahead, while a GPU decodes other windows."""
-
-    def prepare(self, window: NDArray[np.float32], longest: float) -> Any:
-        """No window that shares a batch with this one lasts over `longest` seconds."""
-
-    def decode_prepared(self, windows: list[Any]) -> list[list[Word]]: ...

@@ -19,7 +19,7 @@ from talkprint.hub import FetchedModel
 from talkprint.progress import progress
 from talkprint.scope import needed_by
 from talkprint.systems import LocalSystem, Split
-from talkprint.tables import SIDE, TURNS
+from talkprint.tables import SIDE, TURNS, read_table
 
 BATCH_SIZES = {"cpu": 1, "cuda": 16}
 
@@ -75,6 +75,19 @@ def shard_turns(
     part = Corpus(calls, turns)
     sides = part.side_summary().filter(ability).select(*SIDE, "audio", "channel")
     return part.turns.join(sides, on=SIDE).sort("call", "position")
+
+
+def read_shard(
+    calls: Path,
+    turns: Path,
+    scope: Path,
+    shard: int,
+    size: int,
+    splits: list[Split] | None = None,
+    ability: str = "decodable",
+) -> pl.DataFrame:
+    corpus = Corpus(read_table(calls), read_table(turns))
+    return shard_turns(corpus, read_table(scope), shard, size, ability, splits)
 
 
 def transcribe_calls(

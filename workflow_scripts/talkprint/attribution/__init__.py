@@ -15,7 +15,7 @@ class Kind:
 
 KINDS = {
     "pangrams": Kind("talkprint.attribution.models.pangrams", "analysis", neural=False),
-    "idiolect": Kind("", "analysis", neural=False),  # has its own rules
+    "idiolect": Kind("talkprint.attribution.idiolect", "analysis", neural=False),  # own rules
     "sentence": Kind("talkprint.attribution.models.sentence", "torch"),
     "luar": Kind("talkprint.attribution.models.luar", "torch"),
 }

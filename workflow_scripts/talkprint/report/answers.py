@@ -19,8 +19,8 @@ IMPORTED = {
 }
 SETTINGS = {
     "base": "With no control of topic (base)",
-    "hard": "When only different speakers share a topic (hard)",
-    "harder": "When they share a call (harder)",
+    "hard": "When the topic points the wrong way (hard)",
+    "harder": "When different speakers share a call (harder)",
 }
 
 
@@ -29,8 +29,8 @@ def answers(results: Results) -> dict[str, list[str]]:
         "How long would the whole study take?": _projection,
         "How wrong is each system?": _errors,
         "Can speakers be told apart by their words?": _attribution,
-        "How identifiable is this corpus?": linkage.answer,
         "Does the recogniser matter to that?": _recogniser,
+        "How identifiable is this corpus?": linkage.answer,
         "What gives a speaker away?": _cues,
         "Does training help?": _training,
         "Which transcripts can be trusted?": quality.trust,

@@ -32,7 +32,8 @@ def answer(results: Results) -> Iterator[str]:
     yield (
         f"In {system} transcripts, a side's best match among {row['pool']:,} sides of "
         f"{counted(row['pool_speakers'], 'test speaker')} is its own speaker in "
-        f"{in_words(row, 'top1', RATE)} of cases, where chance is {row['chance_top1']:.1%}."
+        f"{in_words(row, 'top1', RATE)} of cases, where chance is {row['chance_top1']:.1%}: "
+        f"about {row['chance_top1'] * row['pool']:.0f} of those sides are that speaker's."
     )
     if masked := results.row("linkage", variant=MASK_CONTENT, **where):
         yield f"With content words masked, it is {in_words(masked, 'top1', RATE)}."
@@ -50,7 +51,7 @@ def _rates(results: Results, caption: str, match: str, across: bool) -> Table:
                     for cell in (estimate(row, top, RATE), Cell(number(row[f"chance_{top}"], RATE)))
                 ),
                 Cell(f"{row['pool']:,}", counted(row["pool_speakers"], "speaker")),
-                count(row["sides"]),
+                Cell(f"{row['sides']:,}", counted(row["speakers"], "speaker")),
             ]
             for row in results.rows("linkage", variant=VARIANTS[text], match=match, headline=True)
             if across == (row["enrolled_on"] != row["tested_on"])
@@ -67,7 +68,7 @@ def identifiability(results: Results) -> Section:
         return [
             [
                 row["speaker"],
-                *(Cell(number(row[n], ".0%")) for n in ("top1", "top5")),
+                *(Cell(number(row[n], ".0%")) for n in ("top1", "chance_top1", "top5")),
                 count(row["sides"]),
             ]
             for row in results.rows("exposed_speakers", system=names[system], variant=PLAIN)
@@ -96,9 +97,10 @@ def identifiability(results: Results) -> Section:
                 across=True,
             ),
             Table(
-                "The most exposed speakers, in the text as written.",
+                "The most exposed speakers, in the text as written: by their lead over chance, "
+                "which counts for less with few sides.",
                 "exposed_speakers",
-                ["Transcript", "Speaker", "Top 1", "Top 5", "Sides"],
+                ["Transcript", "Speaker", "Top 1", "Chance", "Top 5", "Sides"],
                 grouped(names, exposed),
                 folded=True,
             ),

@@ -113,7 +113,7 @@ def _across_difficulties(results: Results) -> Table:
 
 def generalization(results: Results) -> Section:
     caption = (
-        "The AUC of each probe on each transcript. Red is worse than the probe that was trained on "
+        "The AUC of each model on each transcript. Red is worse than the one that was trained on "
         "the tested transcript, and blue is better."
     )
     rows = results.rows("generalization", "auc")
@@ -131,7 +131,7 @@ def generalization(results: Results) -> Section:
             *(
                 by_model(
                     results,
-                    f"Trained on {results.name(source)}: change in AUC from the matched probe"
+                    f"Trained on {results.name(source)}: change in AUC from the matched one"
                     + (" (the paper's Tables 6 and 12)." if source == REFERENCE else "."),
                     "generalization",
                     each_system(results, trained_on=source),

@@ -249,3 +249,12 @@ def omissions(results: Results) -> Iterator[str]:
             f"In review.csv, {counted(int(unlike), 'turn')} more than twice as long as any learnt "
             "from cannot be judged well. Cut all calls into turns the same way."
         )
+    if (
+        len(review)
+        and results.study.judges_found_turns
+        and results.rows("ranking", turn_times="reference")
+    ):
+        yield (
+            "The estimators learnt from the references' turns, but judge turns that VAD found. "
+            "Set segments: vad to cut all calls alike."
+        )

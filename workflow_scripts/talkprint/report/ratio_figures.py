@@ -55,7 +55,7 @@ def tippett(results: Results) -> Figure:
         axes.plot(curve["log10_lr"], 1 - curve["misses"], color=look["color"], label=look["label"])
         axes.plot(curve["log10_lr"], curve["false_alarms"], "--", color=look["color"])
     for axes in figure.axes:
-        axes.axvline(0, color=GREY, linewidth=1)
+        axes.axvline(0, color=GREY, linewidth=1, linestyle=":")
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     for line, label in (("-", "one speaker"), ("--", "two speakers")):
         axes.plot([], [], line, color=GREY, label=label)

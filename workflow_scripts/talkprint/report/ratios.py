@@ -55,8 +55,8 @@ def likelihood_ratios(results: Results) -> Section:
         (
             "lr_curves",
             "tippett",
-            "Tippett plot: the share of trials with at least each ratio. Well calibrated, the two "
-            "curves are as far from their ends at a ratio of 1.",
+            "Tippett plot: the share of trials with at least each ratio. Left of zero the words "
+            "point to two speakers, and right of it to one. The wider the gap, the better.",
             ratio_figures.tippett,
         ),
         (

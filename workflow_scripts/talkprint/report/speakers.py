@@ -69,7 +69,7 @@ def overview(results: Results) -> Picture | None:
     texts = {results.name_with_wer(system): (system, PLAIN) for system in results.transcripts}
     return Picture(
         "figure-1-attribution",
-        "Figure 1. How well each transcript tells speakers apart, in order of cpWER. The grey bar "
+        "Figure 1. How well each transcript tells speakers apart. With several models, a grey bar "
         "runs from the worst model to the best. In hard trials only different speakers share a "
         "topic; in harder ones they share a call.",
         figures.auc_ranges(results, texts),

@@ -11,3 +11,4 @@ class Study(BaseModel, frozen=True):
     synthetic: bool
     experiments: list[Experiment]
     obstacles: dict[Experiment, str]  # why each of the others could not run
+    judges_found_turns: bool = False  # calls with no reference are cut by VAD

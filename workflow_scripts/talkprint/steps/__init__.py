@@ -32,6 +32,8 @@ def run(step: str, arguments: list[str]) -> None:
         validate_call(module.main)(**given)
     except UserError as error:
         sys.exit(f"talkprint: {error}")
+    except KeyboardInterrupt:
+        sys.exit("talkprint: interrupted. Finished calls are kept; run the same command to go on.")
     except OSError as error:
         if not (problem := full_disk(error)):
             raise

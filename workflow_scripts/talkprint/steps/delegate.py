@@ -6,12 +6,11 @@ from pydantic import Json
 
 from talkprint.asr.assemblyai import CloudTranscriber
 from talkprint.asr.command import CommandTranscriber
-from talkprint.asr.shard import shard_turns, transcribe_calls
+from talkprint.asr.shard import read_shard, transcribe_calls
 from talkprint.config import Device
 from talkprint.corpus.copies import with_copies
-from talkprint.corpus.model import Corpus
 from talkprint.systems import AssemblyAiSystem, CommandSystem
-from talkprint.tables import read_table, write_table
+from talkprint.tables import write_table
 
 
 def main(
@@ -26,8 +25,7 @@ def main(
     out: Path,
     device: Device = "cpu",
 ) -> None:
-    corpus = Corpus(read_table(calls), read_table(turns))
-    wanted = shard_turns(corpus, read_table(scope), shard, size, "decodable", system.splits)
+    wanted = read_shard(calls, turns, scope, shard, size, system.splits)
     wanted = with_copies(wanted, system.audio)
     transcriber = (
         CommandTranscriber(name, system, device)

@@ -17,20 +17,22 @@ def main(
     reference: Path,
     hypothesis: Path,
     scope: Path,
-    calls: Path,
-    by_call: Path,
     system: str,
-    settings: Json[WerSettings],
-    quotes: bool,
-    resampling: Json[Resampling],
     out: Path,
-    worst: Path,
-    breakdown: Path,
-    counts: Path,
+    calls: Path | None = None,
+    by_call: Path | None = None,
+    settings: Json[WerSettings] = WerSettings(),  # noqa: B008
+    quotes: bool = True,
+    resampling: Json[Resampling] = Resampling(),  # noqa: B008
+    worst: Path | None = None,
+    breakdown: Path | None = None,
+    counts: Path | None = None,
 ) -> None:
     pairs = scored_pairs(reference, hypothesis, scope)
     found = Findings(calls_of(pairs, f"errors of {system}", settings.normalizer))
     write_rows(found.commonest().iter_rows(named=True), out, system=system)
+    if not (calls and by_call and worst and breakdown and counts):
+        return
     write_rows(found.worst_turns(read_table(reference, [*TURN, "start"])), worst, system=system)
     write_rows(found.breakdown(read_table(calls), resampling, not quotes), breakdown, system=system)
     tables = {settings.normalizer: read_table(by_call).drop("system", "variant")}

@@ -2,12 +2,11 @@
 
 from pathlib import Path
 
-from talkprint.asr.shard import shard_turns
+from talkprint.asr.shard import read_shard
 from talkprint.config import Device
-from talkprint.corpus.model import Corpus
 from talkprint.hub import FetchedModel
 from talkprint.quality.listening import Listener
-from talkprint.tables import read_table, write_table
+from talkprint.tables import write_table
 
 
 def main(
@@ -21,8 +20,7 @@ def main(
     cache: Path,
     out: Path,
 ) -> None:
-    corpus = Corpus(read_table(calls), read_table(turns))
-    wanted = shard_turns(corpus, read_table(scope), shard, size, "decodable")
+    wanted = read_shard(calls, turns, scope, shard, size)
     listener = Listener(FetchedModel.read(aligner), device, cache)
     sounds, facts = listener.listen(wanted, f"listening, shard {shard}")
     write_table(sounds, out, **facts)

@@ -4,11 +4,10 @@ from pathlib import Path
 
 from pydantic import Json
 
-from talkprint.asr.shard import shard_turns, transcribe_calls
+from talkprint.asr.shard import read_shard, transcribe_calls
 from talkprint.asr.simulated import SimulatedTranscriber
 from talkprint.config import SimulatedSystem
-from talkprint.corpus.model import Corpus
-from talkprint.tables import read_table, write_table
+from talkprint.tables import write_table
 
 
 def main(
@@ -22,8 +21,7 @@ def main(
     cache: Path,
     out: Path,
 ) -> None:
-    corpus = Corpus(read_table(calls), read_table(turns))
-    wanted = shard_turns(corpus, read_table(scope), shard, size, "has_reference", system.splits)
+    wanted = read_shard(calls, turns, scope, shard, size, system.splits, "has_reference")
     transcriber = SimulatedTranscriber(system)
     heard, speeds = transcribe_calls(wanted, transcriber, cache, f"{name}, shard {shard}")
     write_table(heard, out, speeds=speeds, settings=transcriber.settings)

@@ -4,13 +4,12 @@ from pathlib import Path
 
 from pydantic import Json
 
-from talkprint.asr.shard import AudioTranscriber, shard_turns, transcribe_calls
+from talkprint.asr.shard import AudioTranscriber, read_shard, transcribe_calls
 from talkprint.config import Device
 from talkprint.corpus.copies import with_copies
-from talkprint.corpus.model import Corpus
 from talkprint.hub import FetchedModel
 from talkprint.systems import LocalSystem
-from talkprint.tables import read_table, write_table
+from talkprint.tables import write_table
 
 
 def main(
@@ -26,8 +25,7 @@ def main(
     cache: Path,
     out: Path,
 ) -> None:
-    corpus = Corpus(read_table(calls), read_table(turns))
-    wanted = shard_turns(corpus, read_table(scope), shard, size, "decodable", system.splits)
+    wanted = read_shard(calls, turns, scope, shard, size, system.splits)
     wanted = with_copies(wanted, system.audio)
     transcriber = AudioTranscriber(system, FetchedModel.read(model), device)
     heard, speeds = transcribe_calls(wanted, transcriber, cache, f"{name}, shard {shard}")

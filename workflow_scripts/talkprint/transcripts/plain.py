@@ -17,6 +17,8 @@ LABEL = re.compile(
     rf"(?:- |>> ?)?\[?({_NAME}(?: {_NAME}){{0,2}})\]?(?: ?[\[(]{_TIME}[\])])? ?:(?!\d\d|//)\s*(.*)",
     re.DOTALL,
 )
+# As meeting tools write: the name and the time, and the words on the next line.
+HEADING = re.compile(rf"^({_NAME}(?: {_NAME}){{0,2}})(?: {{2,}}|\t){_TIME}\s*$")
 LINES_IN_A_TITLE = 5
 
 
@@ -40,9 +42,12 @@ def read_plain(path: Path) -> list[Said]:
         return table.read_table(path)
     if (not lines and path.stat().st_size > 3) or any("\0" in line for line in lines):
         raise UserError(f"{path} is not text. Save it as UTF-8.")  # 3 bytes are a byte-order mark
-    turns = []
+    turns, heading = [], ""
     for number, line in enumerate(map(str.strip, lines), start=1):
-        if line:
+        if match := HEADING.match(line):
+            heading = f"{match[1]}: "
+        elif line:
+            line, heading = heading + line, ""
             stamp = STAMP.match(line)
             turn = Said(f"{path}, line {number}", line[stamp.end() if stamp else 0 :])
             if stamp and stamp[2]:

@@ -12,6 +12,7 @@ from talkprint.attribution.idiolect.calibration import (
     ErrorRates,
     length_terms,
 )
+from talkprint.attribution.idiolect.familiarity import Usual
 from talkprint.attribution.idiolect.features import Speech
 from talkprint.attribution.idiolect.learning import LENGTHS, Training, learn_space, with_errors
 from talkprint.attribution.idiolect.model import Idiolect
@@ -46,7 +47,9 @@ def fit(training: Training, calibrated: bool = True) -> Idiolect:
     if (speakers := training.repeat_speakers) < FEWEST_SPEAKERS:
         return Idiolect(speakers=speakers)
     calibration = _calibrate(training) if calibrated else None
-    return Idiolect(space=learn_space(training), calibration=calibration, speakers=speakers)
+    space = learn_space(training)
+    usual = list(Usual.at_each(LENGTHS, space, training.sides)) if calibration else []
+    return Idiolect(space=space, calibration=calibration, usual=usual, speakers=speakers)
 
 
 def _held_out_pairs(training: Training) -> Iterator[pl.DataFrame]:

@@ -8,6 +8,7 @@ import polars as pl
 
 from talkprint.attribution.idiolect import NAME
 from talkprint.attribution.idiolect.calibration import Calibration
+from talkprint.attribution.idiolect.familiarity import Usual
 from talkprint.attribution.idiolect.features import Speech
 from talkprint.attribution.idiolect.space import Points, Space
 from talkprint.attribution.utterances import Utterances
@@ -31,6 +32,7 @@ class Idiolect(Saved):
 
     space: Space | None = None
     calibration: Calibration | None = None
+    usual: list[Usual] = []  # noqa: RUF012
     speakers: int  # those with several train sides
     synthetic: bool = False
     simulated: bool = False

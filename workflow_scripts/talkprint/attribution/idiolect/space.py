@@ -85,6 +85,12 @@ class Space(Stored):
     shares: Array  # how much of each is taken out
     cohort: Array  # train sides, to set a cosine against
 
+    def scaled(self, counted: Counted) -> Matrix:
+        usual = counted.sizes(self.word_range) @ self.trend
+        scaled = (counted.surprise(self.rates) - usual) * self.scales
+        scaled[counted.words == 0] = 0  # nothing was heard, which resembles nobody
+        return scaled
+
     def place(
         self, sides: Sequence[Speech], weights: Sequence[Sequence[float]] | None = None
     ) -> Points:
@@ -94,10 +100,7 @@ class Space(Stored):
         for first in range(0, len(sides), SIDES_AT_ONCE):
             rows = slice(first, first + SIDES_AT_ONCE)
             counted = Counted.of(sides[rows], self.vocabulary, weights and weights[rows])
-            usual = counted.sizes(self.word_range) @ self.trend
-            scaled = (counted.surprise(self.rates) - usual) * self.scales
-            scaled[counted.words == 0] = 0  # nothing was heard, which resembles nobody
-            vectors[rows] = shrunk(scaled, self.directions, self.shares)
+            vectors[rows] = shrunk(self.scaled(counted), self.directions, self.shares)
             cosines = vectors[rows] @ cohort.T
             mean[rows], spread[rows], words[rows] = cosines.mean(1), cosines.std(1), counted.words
         return Points(vectors, mean, np.where(spread > 1e-4, spread, 1), words)
