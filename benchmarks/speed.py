@@ -104,7 +104,10 @@ class Bench:
 
     def wav2vec2(self) -> Iterator[Line]:
         system = {"backend": "transformers", "model": WAV2VEC2}
-        return self.recognisers("wav2vec2", self.calls, system, "each-turn")
+        yield from self.recognisers("wav2vec2", self.calls, system, "each-turn")
+        if self.options.device == "cpu":  # the peer stays in float32
+            system["cpu_precision"] = "int8"
+            yield from self.recognisers("wav2vec2-int8", self.calls, system, "each-turn")
 
     def cpwer(self) -> Iterator[Line]:
         """The sides are SwDA's text in pieces of 1,000 words, with simulated errors."""

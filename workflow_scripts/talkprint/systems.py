@@ -58,6 +58,7 @@ class WhisperSystem(AudioSystem):
 
 class TransformersSystem(AudioSystem):
     backend: Literal["transformers"]
+    cpu_precision: Literal["float32", "int8"] = "float32"
 
 
 class SimulatedSystem(AnySystem):

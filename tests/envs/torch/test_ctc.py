@@ -1,10 +1,12 @@
 import os
+from dataclasses import astuple
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
-from talkprint.asr import BACKENDS
+from talkprint.asr import backend_of
+from talkprint.asr.int8 import Int8Linear
 from talkprint.asr.transformers_ctc import Ctc
 from talkprint.audio import read_channel
 from talkprint.config import TransformersSystem
@@ -16,10 +18,14 @@ SPEECH = read_channel(Path("speech.wav"), None, 16_000)
 CLIPS = [SPEECH[:16_000], SPEECH[:80_000]]
 
 
+def load(system):
+    folder = Path(os.environ["TALKPRINT_HOME"], "models", ModelSource(id=system.model).key, "files")
+    return backend_of(system).load(system, folder, "cpu")
+
+
 @pytest.fixture(scope="module")
 def wav2vec2():
-    folder = Path(os.environ["TALKPRINT_HOME"], "models", ModelSource(id=SYSTEM.model).key, "files")
-    return BACKENDS["transformers"].load(SYSTEM, folder, "cpu")
+    return load(SYSTEM)
 
 
 def test_the_text_is_that_of_the_librarys_own_decoder(wav2vec2):
@@ -32,8 +38,29 @@ def test_two_milliseconds_give_no_words_and_no_error(wav2vec2):
 
 
 def test_a_group_norm_model_hears_the_same_in_any_batch(wav2vec2):
-    alone = [wav2vec2.decode([clip])[0] for clip in CLIPS]
-    assert wav2vec2.decode(CLIPS) == alone == wav2vec2.decode(CLIPS[::-1])[::-1]
+    together = wav2vec2.decode(CLIPS)
+    assert together == wav2vec2.decode([*CLIPS[::-1], SPEECH[:9000]])[1::-1]
+    for clip, words in zip(CLIPS, together, strict=True):
+        [alone] = wav2vec2.decode([clip])  # on several threads, which add up in another order
+        assert [astuple(word) for word in alone] == [
+            pytest.approx(astuple(word), abs=1e-4) for word in words
+        ]
+
+
+def test_int8_hears_nearly_every_frame_as_float32_does(wav2vec2):
+    int8 = load(SYSTEM.model_copy(update={"cpu_precision": "int8"}))
+    [rough], [exact] = int8.logits(CLIPS[1:]), wav2vec2.logits(CLIPS[1:])
+    assert not torch.allclose(rough, exact, atol=1e-2)
+    assert (rough.argmax(-1) == exact.argmax(-1)).float().mean() > 0.95
+
+
+@pytest.mark.parametrize("bias", [False, True])
+def test_a_loud_frame_costs_the_quiet_ones_no_precision(bias):
+    torch.manual_seed(0)
+    linear, frames = torch.nn.Linear(256, 64, bias), torch.randn(1, 4, 256)
+    frames *= torch.tensor([0, 1e-2, 1, 1e3])[:, None]
+    errors = (Int8Linear(linear)(frames) - linear(frames)).norm(dim=-1)
+    assert (errors <= 0.02 * (frames @ linear.weight.T).norm(dim=-1)).all()
 
 
 def test_a_layer_norm_model_is_batched_under_a_mask():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from talkprint.asr.recogniser import Recogniser
 from talkprint.config import AudioSystem, Device
-from talkprint.systems import IcefallSystem, LocalSystem
+from talkprint.systems import IcefallSystem, LocalSystem, TransformersSystem
 
 
 @dataclass(frozen=True)
@@ -74,4 +74,6 @@ def backend_of(system: LocalSystem) -> Backend:
     backend = BACKENDS[system.backend]
     if isinstance(system, IcefallSystem) and system.search == "fast-beam":
         return replace(backend, environment={"cpu": "k2", "cuda": "k2"})
+    if isinstance(system, TransformersSystem):
+        return replace(backend, precision={**backend.precision, "cpu": system.cpu_precision})
     return backend

@@ -17,7 +17,8 @@ def speed_up(model: Any) -> None:
         for name, child in module.named_children():
             if type(child) is torch.nn.Linear:
                 setattr(module, name, PackedLinear(child))
-    if getattr(model.config, "feat_extract_norm", None) == "group":
+    front = [getattr(model.config, f"feat_extract_{key}", None) for key in ("norm", "activation")]
+    if front == ["group", "gelu"]:
         base.feature_extractor = FrontEnd(base.feature_extractor)
 
 
@@ -26,14 +27,17 @@ class PackedLinear(torch.nn.Module):
 
     USUAL_FRAMES = 128
 
-    def __init__(self, linear: torch.nn.Linear | torch.nn.Conv1d) -> None:
+    def __init__(self, linear: torch.nn.Linear | torch.nn.Conv1d, with_gelu: bool = False) -> None:
         super().__init__()
-        self.weight, self.bias = linear.weight, linear.bias
+        self.weight, self.bias, self.with_gelu = linear.weight, linear.bias, with_gelu
         rows = self.weight.data.transpose(1, -1).flatten(1)  # a convolution's, tap by tap
         self._packed = torch.ops.mkldnn._reorder_linear_weight(rows, self.USUAL_FRAMES)
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
-        return torch.ops.mkldnn._linear_pointwise(x, self._packed, self.bias, "none", [], "")
+        then, approximation = ("gelu", "none") if self.with_gelu else ("none", "")
+        return torch.ops.mkldnn._linear_pointwise(
+            x, self._packed, self.bias, then, [], approximation
+        )
 
 
 class FrontEnd(torch.nn.Module):
@@ -42,14 +46,14 @@ class FrontEnd(torch.nn.Module):
     def __init__(self, encoder: Any) -> None:
         super().__init__()
         self._first, *self._others = encoder.conv_layers
-        self._products = [PackedLinear(layer.conv) for layer in self._others]
+        self._products = [PackedLinear(layer.conv, with_gelu=True) for layer in self._others]
 
     def forward(self, clips: torch.Tensor) -> torch.Tensor:
         [samples] = clips
         frames = self._first.activation(self._normalised_first(samples))
         for layer, product in zip(self._others, self._products, strict=True):
             windows = frames.unfold(0, layer.conv.kernel_size[0], layer.conv.stride[0])
-            frames = layer.activation(product(windows.transpose(1, 2).flatten(1).contiguous()))
+            frames = product(windows.transpose(1, 2).flatten(1).contiguous())
         return frames.T[None]
 
     def _normalised_first(self, samples: torch.Tensor) -> torch.Tensor:

@@ -24,7 +24,8 @@ def padded(samples: NDArray[np.float32], rate: int) -> NDArray[np.float32]:
 
 class Recogniser(Protocol):
     """To work ahead on the CPU while a GPU decodes, one may also have `prepare(window, longest)`,
-    whose results go to `decode_prepared`. No window in a batch lasts over `longest` seconds."""
+    whose results go to `decode_prepared`. No window in a batch lasts over `longest` seconds.
+    A `cpu_batch` overrides its backend's."""
 
     rate: int
     # A model that pads its input to a whole window gains from packing, and invents on silence.

@@ -34,7 +34,7 @@ class AudioTranscriber(Listening):
 
     @property
     def settings(self) -> dict[str, Any]:
-        elsewhere = {"model", "revision", "batch_size", "splits", "audio"}
+        elsewhere = {"model", "revision", "batch_size", "splits", "audio", "cpu_precision"}
         return self._system.model_dump(exclude=elsewhere) | {
             "revision": self._model.revision,
             "precision": self._backend.precision[self._device],
@@ -55,7 +55,8 @@ class AudioTranscriber(Listening):
         return transcript
 
     def transcribe_all(self, calls: Iterable[list[Turn]]) -> Iterator[tuple[int, Transcript]]:
-        usual = self._backend.cpu_batch if self._device == "cpu" else BATCH_SIZES[self._device]
+        on_cpu = getattr(self._recogniser, "cpu_batch", self._backend.cpu_batch)
+        usual = on_cpu if self._device == "cpu" else BATCH_SIZES[self._device]
         batch_size = self._system.batch_size or usual
         packed = self._system.mode == "packed"
         return Decoder(self._recogniser, packed, batch_size, self._device).decode(calls)

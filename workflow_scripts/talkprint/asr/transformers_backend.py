@@ -5,6 +5,7 @@ from pathlib import Path
 import torch
 import transformers
 
+from talkprint.asr.int8 import quantise
 from talkprint.asr.recogniser import Recogniser
 from talkprint.asr.transformers_ctc import Ctc
 from talkprint.asr.transformers_whisper import Whisper
@@ -15,13 +16,15 @@ from talkprint.errors import UserError
 
 def load(system: AudioSystem, folder: Path, device: Device, precision: str) -> Recogniser:
     require_for_torch(device)
+    int8 = precision == "int8"
     try:
         config = transformers.AutoConfig.from_pretrained(folder)
         whisper = config.model_type == "whisper"
         if not whisper and not any(name.endswith("ForCTC") for name in config.architectures or []):
             raise ValueError(f"it is a {config.architectures}")
         kind = transformers.AutoModelForSpeechSeq2Seq if whisper else transformers.AutoModelForCTC
-        model = kind.from_pretrained(folder, dtype=getattr(torch, precision)).to(device).eval()
+        dtype = torch.float32 if int8 else getattr(torch, precision)
+        model = kind.from_pretrained(folder, dtype=dtype).to(device).eval()
         extractor = transformers.AutoFeatureExtractor.from_pretrained(folder)
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     except (OSError, ValueError) as error:
@@ -29,6 +32,13 @@ def load(system: AudioSystem, folder: Path, device: Device, precision: str) -> R
             f"{system.model} did not load ({error}). "
             "The transformers backend takes a Whisper model, or one fine-tuned for CTC."
         ) from None
+    if whisper and int8:
+        raise UserError(
+            f"cpu_precision: int8 is for CTC models. For {system.model} in int8, "
+            "use backend: whisper and remove that key."
+        )
+    if int8:
+        quantise(model.base_model.encoder)
     if whisper:
         return Whisper(model, extractor, tokenizer, system)
     return Ctc(model, extractor, tokenizer)

@@ -1,5 +1,6 @@
 """Greedy decoding of a Hugging Face CTC model, with word times and confidences."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ MIN_SECONDS = 0.1  # the convolutions fail on less than one receptive field
 
 class Ctc:
     fixed_window = False
+    cpu_batch = 256  # they are shared among the threads, and never padded
 
     def __init__(self, model: Any, extractor: Any, tokenizer: Any) -> None:
         self.model, self._extractor, self.tokenizer = model, extractor, tokenizer
@@ -24,6 +26,10 @@ class Ctc:
         self._can_batch = getattr(model.config, "feat_extract_norm", None) == "layer"
         if model.device.type == "cpu":
             speed_up(model)
+        # A turn is too short to keep several threads busy, so on a CPU each takes its own.
+        self._threads = ThreadPoolExecutor(
+            torch.get_num_threads(), initializer=torch.set_num_threads, initargs=(1,)
+        )
 
     def decode(self, windows: list[Samples]) -> list[list[Word]]:
         return [words for words, _ in self.decode_with_logits(windows)]
@@ -31,8 +37,10 @@ class Ctc:
     def decode_with_logits(self, windows: list[Samples]) -> list[tuple[list[Word], torch.Tensor]]:
         shortest = round(MIN_SECONDS * self.rate)
         clips = [np.pad(window, (0, max(0, shortest - len(window)))) for window in windows]
-        batches = [clips] if self._can_batch else [[clip] for clip in clips]
-        logits = [frames for batch in batches for frames in self.logits(batch)]
+        on_cpu = self.model.device.type == "cpu"
+        batches = [clips] if self._can_batch and not on_cpu else [[clip] for clip in clips]
+        each: Any = self._threads.map if on_cpu and len(clips) > 1 else map
+        logits = [frames for batch in each(self.logits, batches) for frames in batch]
         return [
             (self._words(frames, len(clip) / self.rate), frames)
             for clip, frames in zip(clips, logits, strict=True)
