@@ -1,6 +1,6 @@
 """Plan and run studies of a synthetic corpus of Fisher's shape, and give each rule's cost.
 
-python benchmarks/scale.py FOLDER [--calls N] [--only plan run grow] [--config KEY=VALUE ...]
+python benchmarks/scale.py FOLDER [--calls N] [--only plan run grow report] [--config KEY=VALUE ...]
 """
 
 import argparse
@@ -82,11 +82,26 @@ def grow(folder: Path, study: dict, calls: int) -> None:
     )
 
 
+def report(folder: Path) -> None:
+    """A report grows with systems and models. These stand in for the paper's six and five."""
+    study = {
+        "study": "wide",
+        "corpus": {"format": "fisher", "path": str(fisher_shaped.write(folder / "few", 80, 30))},
+        "systems": {f"noise-{n}": {"backend": "simulated", "wer": n / 10} for n in range(1, 7)},
+        "models": [{"name": f"pangrams-{n}", "kind": "pangrams"} for n in range(5)],
+        "statistics": {"resamples": 100},
+        "cache": "few-cache",
+    }
+    watched(folder, study)
+    size = (folder / "results/wide/report.html").stat().st_size
+    print(f"Report of six simulated systems and five stand-in models: {size / 1e6:.1f} MB")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=lambda name: Path(name).absolute())
     parser.add_argument("--calls", type=int, default=fisher_shaped.CALLS)
-    parser.add_argument("--only", nargs="+", default=["plan", "run", "grow"])
+    parser.add_argument("--only", nargs="+", default=["plan", "run", "grow", "report"])
     options, others = parser.parse_known_args()
     if not (place := options.folder / "fisher").exists():
         fisher_shaped.write(place, options.calls, speakers=options.calls)
@@ -97,6 +112,8 @@ def main() -> None:
         run(options.folder, study, *others)
     if "grow" in options.only:
         grow(options.folder, study, options.calls)
+    if "report" in options.only:
+        report(options.folder)
 
 
 if __name__ == "__main__":

@@ -233,3 +233,21 @@ def test_sides_and_turns_are_settled_by_listening(folder, transcript, samples, c
     settled = settle(corpus.calls.to_dicts(), corpus.turns.to_dicts(), loud_seconds, always=False)
     assert {side: track[1] for side, track in settled["tracks"].items()} == channels
     assert (settled["found"] and [side for _, _, side in settled["found"]]) == found
+
+
+@pytest.mark.parametrize("name", ["00410_transcript.txt", "00410.en.txt"])
+def test_a_transcript_may_add_a_word_to_its_recordings_name(tmp_path, name):
+    soundfile.write(tmp_path / "00410.wav", np.zeros(8000), 8000)
+    (tmp_path / name).write_text("Agent: hello")
+    (tmp_path / "metadata.csv").write_text("file,duration\n00410.wav,1\n")
+    assert "1 call(s): 1 with audio, 1 with a reference" in starter_config(tmp_path)
+    (tmp_path / name).rename(tmp_path / "410.txt")
+    assert "NO CALL HAS BOTH" in starter_config(tmp_path)
+
+
+def test_a_vendors_transcripts_are_no_reference(tmp_path):
+    soundfile.write(tmp_path / "1.wav", np.zeros(8000), 8000)
+    (tmp_path / "vendor").mkdir()
+    (tmp_path / "vendor/1.txt").write_text("hello")
+    config = yaml.safe_load(starter_config(tmp_path))
+    assert config["corpus"]["references"] == "none" and "vendor" in config["systems"]

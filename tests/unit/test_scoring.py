@@ -172,3 +172,13 @@ def test_recutting_never_loses_or_reorders_a_word(said, heard, timed):
 
     texts = recut(turns(said, 3), turns(heard, 2))
     assert len(texts) == len(said) and " ".join(texts).split() == " ".join(heard).split()
+
+
+def test_a_table_of_people_is_no_transcript_and_nor_is_an_rttm(tmp_path):
+    (tmp_path / "calls").mkdir()
+    (tmp_path / "calls/1.txt").write_text("A: hello")
+    (tmp_path / "calls/speakers.csv").write_text("call,label,speaker\n1,A,ann\n")
+    assert score(tmp_path / "calls", tmp_path / "calls/1.txt").errors == 0
+    (tmp_path / "1.rttm").write_text("SPEAKER 1 1 0.0 1.0 <NA> <NA> A <NA> <NA>\n")
+    with pytest.raises(UserError, match="has no words"):
+        score(tmp_path / "calls", tmp_path / "1.rttm")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from talkprint.corpus.people import find_table
 from talkprint.errors import UserError, suggest
 from talkprint.tables import read_table
 from talkprint.text.matching import onto_sides
@@ -59,7 +60,8 @@ class Score:
 
 
 def _calls_at(path: Path, pattern: str | None = None, known: frozenset[str] = frozenset()) -> Calls:
-    if not (files := transcript_files(path, pattern)):
+    people = find_table(path) if pattern is None else None
+    if not (files := [file for file in transcript_files(path, pattern) if file != people]):
         raise UserError(f"{path} holds no transcript named {pattern or '*'}. Correct the path.")
     return read_calls(files, path if path.is_dir() else path.parent, known)
 
@@ -121,10 +123,11 @@ def score(
             f'The normalizer "{normalizer}" is unknown. {suggest(normalizer, NORMALIZERS)}'
         )
     said, heard, notes = _both(Path(reference), Path(hypothesis), skip_missing)
-    ours, theirs = as_table(said), as_table(heard).with_columns(pl.col("text").fill_null(""))
-    pairs = paired_turns(ours, onto_sides(ours, theirs))
-    if pairs.is_empty():
-        raise UserError(f"{reference} tells who spoke when, but has no words. Give a transcript.")
+    ours, theirs = as_table(said), as_table(heard)
+    for place, turns in ((reference, ours), (hypothesis, theirs)):
+        if not turns["text"].count():
+            raise UserError(f"{place} tells who spoke when, but has no words. Give a transcript.")
+    pairs = paired_turns(ours, onto_sides(ours, theirs.with_columns(pl.col("text").fill_null(""))))
     names = {(call, side): who for call, side, who in ours.select("call", "side", "speaker").rows()}
     rows, shown = [], list[dict[str, object]]()
     for call in (Call(turns, NORMALIZERS[normalizer]) for turns in pairs.partition_by("call")):

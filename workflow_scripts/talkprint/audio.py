@@ -30,6 +30,8 @@ def _unreadable(path: Path, error: Exception) -> UserError:
     reason = getattr(error, "error_string", getattr(error, "strerror", None) or str(error)).rstrip(
         "."
     )
+    if "does not exist" in reason:  # as libsndfile says of a damaged MP3
+        reason = "it is damaged"
     return UserError(
         f"{path}: unreadable audio ({reason}). Replace it with a whole copy, or leave its call "
         "out by listing it under corpus.exclude."

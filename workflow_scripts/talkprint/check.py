@@ -17,6 +17,7 @@ from talkprint.asr.made_elsewhere import missing_calls, read_transcripts
 from talkprint.attribution.protocol import sides_and_trials
 from talkprint.config import Settings
 from talkprint.config_file import validate
+from talkprint.corpus.listing import unpaired
 from talkprint.corpus.loading import load
 from talkprint.corpus.model import Corpus
 from talkprint.errors import UserError
@@ -177,9 +178,11 @@ def _from_the_turns(plan: Plan) -> Iterator[tuple[str, str]]:
 def _trials(plan: Plan, corpus: Corpus) -> Iterator[tuple[str, str]]:
     settings, calls = plan.settings, corpus.calls
     sides, trials = sides_and_trials(calls, corpus.turns, settings.trials, settings.seed)
-    speakers = calls["speaker"].n_unique()
+    speakers = calls["speaker"].drop_nulls().n_unique()
     usable = (f"{sides.filter(split=name)['speaker'].n_unique():,} in {name}" for name in SPLITS)
     yield "Speakers", f"{speakers:,}; with turns enough, {', '.join(usable)}"
+    if unknown := calls["speaker"].null_count():
+        yield "", f"{unknown:,} side(s) have no known speaker, and are in no trial"
     if len(plan.calls) > 1 and len(calls) == speakers * len(plan.calls):
         yield "", "every call has the same speakers; if those are roles, set corpus.speakers: call"
     for title, difficulty in zip(("Test trials", "", ""), DIFFICULTIES, strict=True):
@@ -206,6 +209,7 @@ def _forecast(plan: Plan, request: Request) -> Iterator[str]:
 
     facts = [
         ("Corpus", f"{len(plan.calls):,} calls" + " (synthetic)" * plan.is_demo),
+        *(("", warning) for warning in unpaired(plan.calls)),
         (
             "Audio",
             f"{hours:.2f} hours of speech, at most, for each system that decodes",
@@ -221,7 +225,7 @@ def _forecast(plan: Plan, request: Request) -> Iterator[str]:
         * bool(limit),
         ("Jobs", _jobs(request)),
         ("Downloads", ", ".join(downloads) or "none"),
-        *[("", "(no model id is looked up until `talkprint fetch` or a run)")] * bool(models),
+        *[("", "(no model id is looked up until `talkprint run fetch` or a run)")] * bool(models),
         ("Disk", room(_home_megabytes(plan), home.home()) + f", besides {unsized}" * bool(unsized)),
         ("", room(results_mb, plan.results)),
     ]

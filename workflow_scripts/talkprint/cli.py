@@ -242,6 +242,8 @@ def main() -> NoReturn:
     try:
         if "answer" not in options:
             sys.exit(_study(options, others))
+        if options.command == "wer" and others and not others[0].startswith("-"):
+            parser.error("wer takes two paths. Put a pattern in quotes, as in 'calls/*.stm'.")
         with redirect_stdout(sys.stderr):  # progress must not end up in a config, or in JSON
             answer = options.answer(parser.parse_args(arguments))
         sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

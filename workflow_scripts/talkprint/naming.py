@@ -16,6 +16,7 @@ SIDE = re.compile(
 )
 SUFFIXED = re.compile(rf"(.+?)[ _.-]({SIDE.pattern}|[^ _.-]+)", re.IGNORECASE)
 GENERIC = {"audio", "recording", "transcript", "transcription", "reference", "ref", "text"}
+ENDING = re.compile("[a-z]{2,}", re.IGNORECASE)  # as in call_transcript.txt and call.en.vtt
 PAPERWORK = re.compile(r"(readme|licen[cs]e|copying|notes?|requirements|changelog)\b|[.~]", re.I)
 Name = tuple[str, str | None]  # the call, and the side if the file has only one
 
@@ -81,6 +82,8 @@ def name_files(
             groups[folder][file] = stem
         elif match := SUFFIXED.fullmatch(stem):
             groups[match[1]][file] = match[2]
+            if lone_speakers is not None and match[1] in known and stem not in known:
+                names[file] = (match[1] if ENDING.fullmatch(match[2]) else stem), None
 
     def is_side(file: Path, call: str, side: str) -> bool:
         if lone_speakers is None:

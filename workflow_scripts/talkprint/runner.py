@@ -78,6 +78,8 @@ def run(request: Request, others: list[str]) -> int:
         close = get_close_matches(flags[0], re.findall(r"--[a-z-]+", parser.format_usage()), n=1)
         fix = f"Did you mean {close[0]}?" if close else "See `snakemake --help`."
         raise UserError(f"{flags[0]} is no flag of talkprint or Snakemake. {fix}")
+    if configs := [name for name in given.targets or () if name.endswith((".yaml", ".yml"))]:
+        raise UserError(f"{configs[0]} is a config, and no target. Put --configfile before it.")
     defaults = [] if given.cores or given.jobs or given.profile else ["--cores", "all"]
     parser, options = parse_args([*defaults, *request.arguments, *others])
     if not args_to_api(options, parser):

@@ -11,11 +11,12 @@ import polars as pl
 
 from talkprint.config import CorpusSettings, SplitSettings, TrialSettings
 from talkprint.corpus import people
-from talkprint.corpus.listing import audio_problems_of
+from talkprint.corpus.listing import audio_problems_of, unpaired
 from talkprint.corpus.loading import load
 from talkprint.corpus.model import Corpus, ListedCall
 from talkprint.corpus.survey import Group, format_of, transcript_groups
 from talkprint.errors import UserError
+from talkprint.naming import AUDIO_SUFFIXES, files_in
 from talkprint.tables import REFERENCE
 
 RECOGNISER = "whisper-base"
@@ -39,6 +40,8 @@ def starter_config(path: Path) -> str:
     name, path = format_of(path.expanduser().absolute())
     groups = transcript_groups(path) if name == "folder" and path.is_dir() else []
     reference = groups[0] if groups and groups[0].calls else None
+    if reference and reference.is_a_machines and files_in(path, AUDIO_SUFFIXES):
+        reference = None
     values: dict[str, Any] = {"format": name, "path": path}
     if groups:
         values["references"] = reference.pattern if reference else "none"
@@ -53,8 +56,10 @@ def starter_config(path: Path) -> str:
         raise UserError(*unheard.values())
     calls = [call for call in calls if call.call not in unheard]
     lines = [
-        f"# A study of {len(calls):,} calls: {sum(call.decodable for call in calls):,} with audio, "
+        f"# A study of {len(calls):,} call(s): "
+        f"{sum(call.decodable for call in calls):,} with audio, "
         f"{sum(call.has_reference for call in calls):,} with a reference.",
+        *map(_comment, unpaired(calls)),
         "# Run it with: talkprint run --configfile THIS_FILE",
         f"study: {_quoted(_slug(path.stem if path.is_file() else path.resolve().name, 'calls'))}",
         *_corpus(values, corpus, calls, broken | unheard),
@@ -69,7 +74,7 @@ def _corpus(
 ) -> Iterator[str]:
     yield from ("corpus:", f"  format: {values['format']}", f"  path: {_quoted(values['path'])}")
     if pattern := values.get("references"):
-        yield f"  references: {_quoted(pattern)}  # none, if no person wrote these"
+        yield f"  references: {_quoted(pattern)}  # the human transcripts: a pattern, or none"
     speakers = corpus.calls["speaker"]
     if values["format"] == "folder" and (table := people.find_table(values["path"])):
         yield "  " + _comment(f"{table.name} names {speakers.drop_nulls().n_unique():,} people.")

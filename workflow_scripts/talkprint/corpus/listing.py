@@ -58,6 +58,18 @@ def _with_length(listed: ListedCall) -> ListedCall:
     return listed.model_copy(update={"speech_seconds": sum(lengths), "unsettled": unsettled})
 
 
+def unpaired(calls: list[ListedCall]) -> list[str]:
+    """Warn if there are recordings and references, but never of one call."""
+    heard = {listed.call for listed in calls if listed.decodable}
+    written = {listed.call for listed in calls if listed.has_reference}
+    if not (heard and written) or heard & written:
+        return []
+    return [
+        f'NO CALL HAS BOTH audio and a reference: "{min(heard)}" has only audio, and '
+        f'"{min(written)}" only text. If they belong together, give them one name.'
+    ]
+
+
 def audio_fingerprint(calls: list[ListedCall]) -> str:
     return fingerprint(use.path for listed in calls for use in listed.audio)
 

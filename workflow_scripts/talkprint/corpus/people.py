@@ -19,9 +19,15 @@ Side = dict[str, Any]
 
 def find_table(folder: Path) -> Path | None:
     files = sorted(folder.iterdir()) if folder.is_dir() else []
-    return next(
-        (f for f in files if f.stem.lower() in NAMES and f.suffix.lower() in SUFFIXES), None
-    )
+    named = (f for f in files if f.stem.lower() in NAMES and f.suffix.lower() in SUFFIXES)
+    return next((f for f in named if f.stem.lower() != "metadata" or _lists_calls(f)), None)
+
+
+def _lists_calls(file: Path) -> bool:
+    try:
+        return bool(read_rows(file, ["call"]))
+    except UserError:  # other tools write files of this name too
+        return False
 
 
 def checked(facts: dict[str, str], place: str) -> dict[str, str]:

@@ -89,6 +89,10 @@ class Group:
     problems: dict[Path, str] = field(default_factory=dict)
 
     @property
+    def is_a_machines(self) -> bool:
+        return bool(MACHINE.search(self.name)) and not HUMAN.search(self.name)
+
+    @property
     def doubt(self) -> tuple[bool, bool, int]:
         """The lowest is the likeliest to be a person's work."""
         suffix = self.files[0].suffix.lower()

@@ -90,9 +90,9 @@ def _errors(results: Results) -> Iterator[str]:
         if r["turn_times"] == "reference" and not results.is_simulated(r["system"])
     ]
     if helped and any(row["turn_times"] != "reference" for row in rows):
-        yield f"Only {', '.join(helped)} had the reference's turn times, which helps."
+        yield f"Only {', '.join(helped)} had the reference's turn times, so the tasks differed."
     if first["calls"] < FEW_CALLS:
-        yield f"With fewer than {FEW_CALLS} calls, the ranges are too narrow to trust."
+        yield f"With fewer than {FEW_CALLS} calls, the ranges and p-values cannot be trusted."
 
 
 def _attribution(results: Results) -> Iterator[str]:

@@ -87,7 +87,7 @@ def _ranking(results: Results, measure: str) -> Table:
     return Table(
         f"Ranked by {MEASURES[measure]} on the calls that all of these have, with paired "
         "intervals. The whisper normaliser also evens out numbers, spellings, contractions and "
-        "fillers. A system that was given the reference's turn times had help.",
+        "fillers. A system given the reference's turn times did not have to find the speech.",
         "ranking",
         ["Normaliser", "System", "Turn times", "Rate", "Behind the first", "p (Holm)", "Calls"],
         grouped(IGNORED, lines),

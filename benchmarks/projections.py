@@ -1,0 +1,74 @@
+"""Time the costly steps at two small sizes, and project them along that line to Fisher's size.
+
+python benchmarks/projections.py HARPER_VALLEY FOLDER
+"""
+
+import sys
+from collections import Counter
+from pathlib import Path
+
+import fisher_shaped
+from scale import watched
+from talkprint import load_tables
+from talkprint.config import ProbeSettings
+from talkprint.corpus import harper_valley
+
+FISHER_HOURS = 1960
+Measured = tuple[dict[str, float], Counter]  # the size in each unit, and each step's CPU seconds
+STEPS = {
+    "tag_words": "calls",
+    "mask": "calls",
+    "embed": "calls",
+    "probe": "train trials",
+    "listen": "seconds of speech",
+    "describe": "seconds of speech",
+}
+WHOLE = {
+    "calls": fisher_shaped.CALLS,
+    "train trials": 3 * ProbeSettings().max_trials,  # a probe for each difficulty
+    "seconds of speech": 3600 * FISHER_HOURS,
+}
+
+
+def text(folder: Path, calls: int) -> Measured:
+    corpus = fisher_shaped.write(folder / "fisher", calls, speakers=calls // 5)
+    study = {"study": "text", "corpus": {"format": "fisher", "path": str(corpus)}}
+    study |= {"models": ["sbert"], "experiments": ["masking", "probing"]}
+    seconds = watched(folder, study)[1]
+    probes = load_tables(folder / "results/text")["probing"].unique("trained_difficulty")
+    return {"calls": calls, "train trials": probes["train_trials"].sum()}, seconds
+
+
+def sound(folder: Path, path: Path, calls: int) -> Measured:
+    others = [listed.call for listed in harper_valley.list_calls(path)][calls:]
+    study = {
+        "study": "sound",
+        "corpus": {"format": "harper-valley", "path": str(path), "exclude": others},
+        "systems": {"whisper": {"backend": "whisper", "model": "openai/whisper-tiny"}},
+        "experiments": ["quality"],
+        "quality": {"draws": 1, "search": 1},
+        "cache": "cache",
+    }
+    seconds = watched(folder, study)[1]
+    speech = load_tables(folder / "results/sound")["speed"]["audio_seconds"].item()
+    return {"seconds of speech": speech}, seconds
+
+
+def main(harper_valley_path: str, place: str) -> None:
+    found = []
+    for text_calls, spoken_calls in ((20, 3), (60, 12)):
+        (folder := Path(place, str(text_calls)).absolute()).mkdir(parents=True)
+        sizes, seconds = text(folder, text_calls)
+        more, spent = sound(folder, Path(harper_valley_path).absolute(), spoken_calls)
+        found.append((sizes | more, spent | seconds))
+    for step, unit in STEPS.items():
+        (x1, y1), (x2, y2) = ((sizes[unit], seconds[step]) for sizes, seconds in found)
+        whole = y2 + (WHOLE[unit] - x2) * (y2 - y1) / (x2 - x1)
+        print(
+            f"{step}: {y1:.1f} and {y2:.1f} CPU s for {x1:,.0f} and {x2:,.0f} {unit}; "
+            f"{whole / 3600:,.2f} CPU hours for {WHOLE[unit]:,}"
+        )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
