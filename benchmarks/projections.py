@@ -16,7 +16,6 @@ from talkprint.corpus import harper_valley
 FISHER_HOURS = 1960
 Measured = tuple[dict[str, float], Counter]  # the size in each unit, and each step's CPU seconds
 STEPS = {
-    "tag_words": "calls",
     "mask": "calls",
     "embed": "calls",
     "probe": "train trials",

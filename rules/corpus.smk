@@ -35,8 +35,8 @@ rule import_corpus:
         environment("analysis")
     threads: 4 if settings.corpus.run_commands else 1
     resources:
-        mem_mb=lambda wildcards, attempt: (2000 + len(plan.calls)) * attempt,
-        runtime=lambda wildcards, attempt: (30 + len(plan.calls) // 100) * attempt,
+        mem_mb=lambda wildcards, attempt: (2000 + len(plan.calls) // 5) * attempt,
+        runtime=lambda wildcards, attempt: (15 + len(plan.calls) // 100) * attempt,
     params:
         corpus=as_json(corpus),
         splits=as_json(settings.splits),

@@ -59,8 +59,8 @@ use rule embed as count_grams with:
         model=one_of(slug for slug in plan.embedders if slug not in NEURAL),
     resources:
         gpu=0,
-        mem_mb=scaled(2000, 150),
-        runtime=scaled(15, 1),
+        mem_mb=scaled(2000, 40),
+        runtime=scaled(15, 0.5),
     params:
         model=json_by("model", plan.models),
         skip_turns=settings.trials.skip_turns,

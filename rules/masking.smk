@@ -22,6 +22,7 @@ rule mask:
     conda:
         environment(plan.tagger_environment)
     resources:
+        mem_mb=scaled(3000, 60),
         runtime=scaled(15, 15 if settings.tagger == "stanza" else 2),
     params:
         tagger=settings.tagger,

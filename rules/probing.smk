@@ -43,6 +43,7 @@ rule probe:
     conda:
         environment("analysis")
     resources:
+        mem_mb=scaled(2000, 60),
         runtime=scaled(30, 1),
     params:
         model=json_by("model", plan.models),

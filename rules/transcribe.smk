@@ -174,8 +174,6 @@ rule export:
         LOGS + "/export/{system}.log",
     conda:
         environment("analysis")
-    resources:
-        mem_mb=scaled(2000, 30),
     params:
         normalizer=settings.wer.normalizer,
         code=code_of("export"),

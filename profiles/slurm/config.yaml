@@ -18,8 +18,9 @@ default-resources:
   slurm_partition: cpu # SITE
   # slurm_account: my-project # SITE
   # qos: normal # SITE
-  mem_mb: (2000 + 60 * input.size_mb) * attempt
-  runtime: (15 + input.size_mb) * attempt
+  # Over twice the memory and five times the time that jobs took at Fisher's size; see docs/speed.md.
+  mem_mb: (2000 + 25 * input.size_mb) * attempt
+  runtime: (15 + 0.5 * input.size_mb) * attempt
 
 set-resources:
   transcribe: &gpu-job
