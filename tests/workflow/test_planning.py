@@ -41,8 +41,11 @@ def test_check_lists_every_problem_at_once(study):
     (study.folder / "a.wav").unlink()
     study.settings |= {"tager": "spacy", "device": "cpu", "experiments": ["wer"]}
     study.settings["systems"]["odd"] = {"backend": "simulated", "wer": 7}
+    for name, words in {"lost": "lost.py", "module": "-m json.tool"}.items():
+        study.settings["systems"][name] = {"backend": "command", "command": f"python3 {words}"}
     output = study.run(verb="check", status=1)
     assert all(part in output for part in ('"tagger"?', "systems.odd.wer", "a.wav: no such audio"))
+    assert '"lost.py" does not exist' in output and "systems.module" not in output
     assert "Traceback" not in output
 
 

@@ -60,6 +60,11 @@ def _systems(plan: "Plan") -> Iterator[str]:
                 f'config, systems.{name}.command: "{system.command[0]}" is no program on PATH. '
                 "Give its full path, and make it executable."
             )
+        elif system.script and not system.script.exists():
+            yield (
+                f'config, systems.{name}.command: the script "{system.script}" does not exist. '
+                "Give its path from the working directory."
+            )
     for name, imported in plan.imported.items():
         if not imported.path.exists():
             yield f'config, systems.{name}.path: "{imported.path}" does not exist. Correct it.'

@@ -166,6 +166,13 @@ class CommandSystem(ListeningSystem):
         """The arguments that are files, such as a script: changing one changes the transcripts."""
         return [Path(word) for word in self.command if os.path.isfile(word)]  # noqa: PTH113
 
+    @property
+    def script(self) -> Path | None:
+        """The file that an interpreter is to run. Other programs may read theirs elsewhere."""
+        program, script, *_ = *self.command, "-"
+        interprets = re.fullmatch(r"python[\d.]*|perl|Rscript", Path(program).name)
+        return Path(script) if interprets and not script.startswith(("-", "{")) else None
+
 
 class FilesSystem(AnySystem):
     backend: Literal["files"]
