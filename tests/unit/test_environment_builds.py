@@ -3,7 +3,8 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from talkprint.environments import DAG, build_side_by_side
+from support import shell
+from talkprint.environments import DAG, Conda, build_side_by_side, enter_quickly
 
 
 def build(monkeypatch, folder, **creators):
@@ -39,3 +40,21 @@ def test_a_failed_build_is_raised_and_stops_the_rest(monkeypatch, tmp_path):
     with pytest.raises(OSError, match="no network"):
         build(monkeypatch, tmp_path, first=offline, second=second_started.set)
     assert not second_started.is_set()
+
+
+def test_conda_starts_only_for_an_environment_that_has_scripts(monkeypatch, tmp_path):
+    for method in ("_check", "shellcmd"):
+        monkeypatch.setattr(Conda, method, getattr(Conda, method))  # restored afterwards
+    enter_quickly()
+    folder = tmp_path / "my env"
+    (folder / "bin").mkdir(parents=True)
+    (folder / "bin/python").symlink_to("/bin/echo")
+    (tmp_path / "activate").write_text("python() { echo by conda; }")
+    conda = SimpleNamespace(bin_path=lambda: str(tmp_path))
+
+    def entered():
+        return shell(["bash", "-c", Conda.shellcmd(conda, str(folder), "python by path")])
+
+    assert entered() == "by path\n"
+    (folder / "etc/conda/activate.d").mkdir(parents=True)
+    assert entered() == "by conda\n"

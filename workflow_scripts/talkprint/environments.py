@@ -1,16 +1,34 @@
-"""Build a study's conda environments side by side. Snakemake builds them one after another."""
+"""Build and enter conda environments faster than Snakemake does. Check this when its pin moves."""
 
+import shlex
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
 
 import snakemake.api  # noqa: F401 (snakemake.dag cannot be the first to be imported)
 from snakemake.dag import DAG
+from snakemake.deployment.conda import Conda
 
 from talkprint.home import home
 from talkprint.locks import one_at_a_time
 
-_build_in_turn = DAG.create_conda_envs
+_build_in_turn, _activate = DAG.create_conda_envs, Conda.shellcmd
+
+
+def enter_quickly() -> None:
+    """Starting conda takes longer than most jobs do."""
+    Conda._check = lambda conda: None  # home.py has seen to its version and its channel priority
+    Conda.shellcmd = _enter
+
+
+def _enter(conda: Conda, env_address: str, cmd: str) -> str:
+    folder = Path(env_address).absolute()
+    sets_more = any(
+        (folder / part).exists() for part in ("etc/conda/activate.d", "conda-meta/state")
+    )
+    if sets_more or not (folder / "bin/python").exists():
+        return _activate(conda, env_address, cmd)
+    return f'export PATH={shlex.quote(str(folder / "bin"))}:"$PATH"; {cmd}'
 
 
 def build_side_by_side() -> None:

@@ -28,6 +28,7 @@ def start(workflow: Any, config: dict[str, Any]) -> Plan:
     """Return the plan, or end the process with every problem found."""
     try:
         home.redirect_caches()
+        environments.enter_quickly()
         deployment = workflow.deployment_settings
         deployment.conda_prefix = deployment.conda_prefix or home.home() / "envs"
         if not workflow.is_main_process:
