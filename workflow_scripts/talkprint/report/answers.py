@@ -153,7 +153,7 @@ def _cues(results: Results) -> Iterator[str]:
             )
             yield (
                 f"On {difficulty} trials, hiding content words, and with them the topic, takes "
-                f"{' and '.join(changes)}."
+                f"{'; '.join(changes)}."
             )
         if rows := results.rows("attribution", "auc", variant="r", **where):
             best = max(rows, key=lambda row: row["auc"])

@@ -67,12 +67,14 @@ def auc_by_words(results: Results) -> Figure:
     names = "words in each side", "AUC (0.5 is chance)"
     for axes, curve, look in _series(figure, results, "auc_by_words", *names):
         low, high = (curve[f"auc_{end}"].astype(float) for end in ("low", "high"))
-        axes.vlines(curve["words"], low, high, color=look["color"], alpha=0.5)
-        axes.plot(curve["words"], curve["auc"], markersize=4, **look)
+        words = curve["words"] * 1.03 ** len(axes.lines)  # or the intervals hide each other
+        axes.vlines(words, low, high, color=look["color"], alpha=0.5)
+        axes.plot(words, curve["auc"], markersize=4, **look)
     lengths = sorted({row["words"] for row in results.rows("auc_by_words")})
     for axes in figure.axes:
         axes.set_xscale("log")
         axes.set_xticks(lengths, map(str, lengths))
+        axes.set_xlim(lengths[0] / 1.3, lengths[-1] * 1.5)
         axes.minorticks_off()
         axes.axhline(0.5, color=GREY, linestyle="--", linewidth=1)
     return add_legend(figure)
