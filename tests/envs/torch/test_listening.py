@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import torch
 import transformers
-from talkprint.asr.ctc_on_cpu import speed_up
+from talkprint.asr import ctc_on_cpu
 from talkprint.hub import FetchedModel, ModelSource
 from talkprint.quality import signal
 from talkprint.quality.language import LanguageModel
@@ -43,8 +43,9 @@ def test_surprise_is_the_models_own_loss():
     assert sound.end < jumbled.end
 
 
-@pytest.mark.parametrize("bias", [False, True])
-def test_the_rearranged_model_gives_the_same_logits(bias):
+@pytest.mark.parametrize(("bias", "mkl"), [(False, False), (True, False), (True, True)])
+def test_the_rearranged_model_gives_the_same_logits(monkeypatch, bias, mkl):
+    monkeypatch.setattr(ctc_on_cpu, "USE_MKL", mkl and torch.backends.mkl.is_available())
     torch.manual_seed(0)
     config = transformers.Wav2Vec2Config(conv_dim=[16] * 7, conv_bias=bias, num_hidden_layers=1)
     model = transformers.Wav2Vec2ForCTC(config).eval()
@@ -53,5 +54,5 @@ def test_the_rearranged_model_gives_the_same_logits(bias):
     clips = [torch.randn(1, samples) + 0.3 for samples in (400, 7777, 64_000, 200_000)]
     with torch.no_grad():
         before = [model(clip).logits for clip in clips]
-        speed_up(model)
+        ctc_on_cpu.speed_up(model)
         torch.testing.assert_close([model(c).logits for c in clips], before, atol=1e-4, rtol=1e-4)

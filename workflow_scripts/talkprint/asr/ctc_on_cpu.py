@@ -5,6 +5,10 @@ from typing import Any
 import torch
 from torch.nn.utils import parametrize
 
+USUAL_FRAMES = 128
+# On Intel's CPUs, MKL is an eighth faster than oneDNN. On AMD's, it is half as fast.
+USE_MKL = torch.backends.mkl.is_available() and "Intel" in torch.cpu.get_capabilities()["cpu_name"]
+
 
 def speed_up(model: Any) -> None:
     base = model.base_model
@@ -16,22 +20,33 @@ def speed_up(model: Any) -> None:
     for module in list(base.modules()):
         for name, child in module.named_children():
             if type(child) is torch.nn.Linear:
-                setattr(module, name, PackedLinear(child))
+                setattr(module, name, MklLinear(child) if USE_MKL else PackedLinear(child))
     front = [getattr(model.config, f"feat_extract_{key}", None) for key in ("norm", "activation")]
     if front == ["group", "gelu"]:
         base.feature_extractor = FrontEnd(base.feature_extractor)
 
 
-class PackedLinear(torch.nn.Module):
-    """Has oneDNN lay out the weights once. It is also twice as fast as MKL on AMD's CPUs."""
+class MklLinear(torch.nn.Module):
+    """Has MKL lay out the weights once, which otherwise takes a fifth of a short clip's time."""
 
-    USUAL_FRAMES = 128
+    def __init__(self, linear: torch.nn.Linear) -> None:
+        super().__init__()
+        self.weight, self.bias = linear.weight, linear.bias
+        self._packed = torch.ops.mkl._mkl_reorder_linear_weight(self.weight.data, USUAL_FRAMES)
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        rows = x.numel() // x.shape[-1]
+        return torch.ops.mkl._mkl_linear(x, self._packed, self.weight, self.bias, rows)
+
+
+class PackedLinear(torch.nn.Module):
+    """The same with oneDNN, which can also apply the activation."""
 
     def __init__(self, linear: torch.nn.Linear | torch.nn.Conv1d, with_gelu: bool = False) -> None:
         super().__init__()
         self.weight, self.bias, self.with_gelu = linear.weight, linear.bias, with_gelu
         rows = self.weight.data.transpose(1, -1).flatten(1)  # a convolution's, tap by tap
-        self._packed = torch.ops.mkldnn._reorder_linear_weight(rows, self.USUAL_FRAMES)
+        self._packed = torch.ops.mkldnn._reorder_linear_weight(rows, USUAL_FRAMES)
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
         then, approximation = ("gelu", "none") if self.with_gelu else ("none", "")
