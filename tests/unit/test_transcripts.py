@@ -144,6 +144,19 @@ def test_names_and_times_on_lines_of_their_own(tmp_path):
     ]
 
 
+@pytest.mark.parametrize(
+    ("table", "texts"),
+    [
+        ("call,length,text\n1,2.5,hello\nTOTAL:,0:02.5,\n", ["hello"]),
+        ("call,length,text\ntotal,2.5,hello\n", ["hello"]),
+        ("text,length\nhello,2.5\nTotal,3\n", ["hello", "Total"]),
+    ],
+)
+def test_a_row_of_totals_is_no_turn(tmp_path, table, texts):
+    (tmp_path / "calls.csv").write_text(table)
+    assert read_transcripts(tmp_path / "calls.csv")["text"].to_list() == texts
+
+
 def test_whispers_own_tsv_is_in_milliseconds(read):
     assert read("a.tsv", "start\tend\ttext\n0\t2500\thi\n") == [(None, 0, 2.5, "hi")]
 

@@ -14,6 +14,7 @@ from talkprint.text_files import read_lines as read_lines
 
 SEPARATORS = ",;\t|"
 LINES_ABOVE_HEADER = 30
+TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ def read_rows(path: Path, required: Collection[str], optional: Collection[str] =
         place = f"{path}, {unit} {number}"
         if not "".join(cells).strip() or list(map(_column_name, cells)) == header:
             continue
+        if _is_total(header, cells):
+            continue
         if extra := "".join(cells[len(header) :]).strip():
             problems.append(
                 f'{place}: "{extra}" lies beyond the last column. '
@@ -71,6 +74,15 @@ def names_columns(lines: list[str], column: str, known: Collection[str]) -> bool
     """Tell whether one of the top lines is a header, with this column and another known one."""
     headers = ({*header} & {*known} for _, _, header in _possible_headers(lines))
     return any(column in header and len(header) > 1 for header in headers)
+
+
+def _is_total(header: list[str], cells: list[str]) -> bool:
+    """A spreadsheet's closing row says Total where an id belongs, and has only figures after it."""
+    return (
+        header[0] != "text"
+        and TOTAL.fullmatch(cells[0].strip()) is not None
+        and not any(map(str.isalpha, "".join(cells[1:])))
+    )
 
 
 def _column_name(cell: str) -> str:
