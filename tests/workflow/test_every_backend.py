@@ -19,6 +19,10 @@ from tone_onnx import write_sherpa_model
 
 SPEECH = "00009"
 TONE_HEARERS = ("sherpa", "sherpa-beam", "icefall", "cloud", "program", "vendor")
+WAV2VEC2_TWICE = {
+    "speechbrain": {"backend": "speechbrain", "model": "speechbrain"},
+    "ctc": {"backend": "transformers", "model": "facebook/wav2vec2-base-960h"},
+}
 
 
 def tone_calls():
@@ -79,8 +83,7 @@ def study(run_in, spoken, tmp_path_factory):
                 "keep_unk": True,
                 "batch_size": 3,
             },
-            "speechbrain": {"backend": "speechbrain", "model": "speechbrain"},
-            "ctc": {"backend": "transformers", "model": "facebook/wav2vec2-base-960h"},
+            **WAV2VEC2_TWICE,
             "whisper": {"backend": "whisper", "model": "openai/whisper-tiny", "splits": "test"},
             "cloud": cloud(server),
             "program": {
@@ -121,6 +124,18 @@ def test_speechbrain_hears_what_transformers_does(study):
     assert len(texts[0]) > 50 and Levenshtein.normalized_distance(*texts) < 0.02
     starts = [[turn[0]["start"] for turn in turns["words"]] for turns in (theirs, ours)]
     assert np.allclose(*starts, atol=0.03)
+
+
+@pytest.mark.slow
+def test_speechbrain_hears_real_speech_as_transformers_does(run_in, public_data, tmp_path):
+    calls = public_data("harper-valley")
+    run_in("torch", ROOT / "tests/envs/build_stand_ins.py", folder=tmp_path, path=[ROOT / "tests"])
+    real = Study(tmp_path, calls, systems=WAV2VEC2_TWICE, experiments=["wer"])
+    real.settings["corpus"]["format"] = "harper-valley"
+    real.run()
+    words = [" ".join(transcript(real, system)["text"]).split() for system in WAV2VEC2_TWICE]
+    print(Levenshtein.distance(*words), "of", len(words[0]), "words differ")
+    assert len(words[0]) > 900 and Levenshtein.normalized_distance(*words) < 0.02
 
 
 def test_the_report_has_every_system_and_the_papers_figures(study):
