@@ -109,6 +109,11 @@ class Bench:
             system["cpu_precision"] = "int8"
             yield from self.recognisers("wav2vec2-int8", self.calls, system, "each-turn")
 
+    def bfloat16(self) -> Iterator[Line]:
+        """Only some CPUs have it, so it is run only when named."""
+        system = {"backend": "transformers", "model": WAV2VEC2, "cpu_precision": "bfloat16"}
+        return self.recognisers("wav2vec2-bf16", self.calls, system, "each-turn-bf16", "each-turn")
+
     def cpwer(self) -> Iterator[Line]:
         """The sides are SwDA's text in pieces of 1,000 words, with simulated errors."""
         text, rng = (
@@ -169,7 +174,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("harper_valley", "swda", "folder"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--only", nargs="+", choices=works, default=works)
+    parser.add_argument("--only", nargs="+", choices=[*works, "bfloat16"], default=works)
     parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu")
     parser.add_argument("--threads", type=int, choices=range(1, 5), default=2)
     bench = Bench(options := parser.parse_args())

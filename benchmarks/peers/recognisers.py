@@ -19,10 +19,10 @@ RATE = 16_000
 Peer = Callable[[list[Samples]], str]  # from the turns of a side to its text
 
 
-def pipeline(folder: str, device: str, batch_size: int = 1) -> Peer:
+def pipeline(folder: str, device: str, batch_size: int = 1, on_cpu: str = "float32") -> Peer:
     import transformers
 
-    dtype = "float16" if device == "cuda" else "float32"
+    dtype = "float16" if device == "cuda" else on_cpu
     task = "automatic-speech-recognition"
     recognise = transformers.pipeline(task, folder, device=device, dtype=dtype)
     options: dict = {"return_timestamps": "word", "batch_size": batch_size}
@@ -46,6 +46,7 @@ def faster_whisper(folder: str, device: str) -> Peer:
 
 PEERS = {
     "each-turn": pipeline,
+    "each-turn-bf16": lambda folder, device: pipeline(folder, device, on_cpu="bfloat16"),
     "batched-turns": lambda folder, device: pipeline(folder, device, batch_size=16),
     "faster-whisper": faster_whisper,
 }

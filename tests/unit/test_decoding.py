@@ -150,6 +150,14 @@ def test_the_cache_follows_content_and_settings(tmp_path):
     assert decodes("a.wav", 4)
     assert decodes("a.wav", 3, language="de")
     assert decodes("a.wav", 3, revision="2")
+    assert decodes("a.wav", 3, context="full")
+
+
+def test_keys_added_since_a_cache_was_made_leave_it_valid():
+    assert transcriber(Tones()).earlier_settings == [
+        {"backend": "whisper", "mode": "packed", "language": "en", "beam_size": 1}
+        | {"revision": "1", "precision": "int8", "temperature": 0, "recipe": 1}
+    ]
 
 
 def test_running_out_of_memory_names_the_call_and_keeps_the_finished(tmp_path):

@@ -54,11 +54,12 @@ class AudioSystem(ListeningSystem):
 
 class WhisperSystem(AudioSystem):
     backend: Literal["whisper"]
+    context: Literal["short", "full"] = "short"
 
 
 class TransformersSystem(AudioSystem):
     backend: Literal["transformers"]
-    cpu_precision: Literal["float32", "int8"] = "float32"
+    cpu_precision: Literal["float32", "bfloat16", "int8"] = "float32"
 
 
 class SimulatedSystem(AnySystem):

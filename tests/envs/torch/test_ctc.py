@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 from talkprint.asr import backend_of
+from talkprint.asr.ctc_on_cpu import has_bfloat16
 from talkprint.asr.int8 import Int8Linear
 from talkprint.asr.transformers_ctc import Ctc
 from talkprint.audio import read_channel
@@ -47,9 +48,12 @@ def test_a_group_norm_model_hears_the_same_in_any_batch(wav2vec2):
         ]
 
 
-def test_int8_hears_nearly_every_frame_as_float32_does(wav2vec2):
-    int8 = load(SYSTEM.model_copy(update={"cpu_precision": "int8"}))
-    [rough], [exact] = int8.logits(CLIPS[1:]), wav2vec2.logits(CLIPS[1:])
+@pytest.mark.parametrize("precision", ["int8", "bfloat16"])
+def test_less_precision_hears_nearly_every_frame_as_float32_does(wav2vec2, precision):
+    if precision == "bfloat16" and not has_bfloat16():
+        pytest.skip("this CPU has no bfloat16")
+    rounded = load(SYSTEM.model_copy(update={"cpu_precision": precision}))
+    [rough], [exact] = rounded.logits(CLIPS[1:]), wav2vec2.logits(CLIPS[1:])
     assert not torch.allclose(rough, exact, atol=1e-2)
     assert (rough.argmax(-1) == exact.argmax(-1)).float().mean() > 0.95
 

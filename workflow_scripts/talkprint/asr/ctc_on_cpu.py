@@ -10,6 +10,10 @@ USUAL_FRAMES = 128
 USE_MKL = torch.backends.mkl.is_available() and "Intel" in torch.cpu.get_capabilities()["cpu_name"]
 
 
+def has_bfloat16() -> bool:
+    return torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+
+
 def speed_up(model: Any) -> None:
     base = model.base_model
     for module in list(base.modules()):
@@ -17,10 +21,11 @@ def speed_up(model: Any) -> None:
             parametrize.remove_parametrizations(module, "weight")
     if not torch.backends.mkldnn.is_available():
         return
+    packed = MklLinear if USE_MKL and model.dtype == torch.float32 else PackedLinear
     for module in list(base.modules()):
         for name, child in module.named_children():
             if type(child) is torch.nn.Linear:
-                setattr(module, name, MklLinear(child) if USE_MKL else PackedLinear(child))
+                setattr(module, name, packed(child))
     front = [getattr(model.config, f"feat_extract_{key}", None) for key in ("norm", "activation")]
     if front == ["group", "gelu"]:
         base.feature_extractor = FrontEnd(base.feature_extractor)
@@ -78,4 +83,4 @@ class FrontEnd(torch.nn.Module):
         patches, filters = patches - patches.mean(0), conv.weight[:, 0].double()
         variance = (filters @ (patches.T @ patches / len(patches)) * filters).sum(1)
         filters = filters * (norm.weight / (variance + norm.eps).sqrt())[:, None]
-        return torch.nn.functional.linear(patches.float(), filters.float(), norm.bias)
+        return torch.nn.functional.linear(patches.to(samples), filters.to(samples), norm.bias)

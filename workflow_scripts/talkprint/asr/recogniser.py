@@ -18,8 +18,10 @@ class Word:
     confidence: float | None  # from 0 to 1
 
 
-def padded(samples: NDArray[np.float32], rate: int) -> NDArray[np.float32]:
-    return np.pad(samples, (0, max(0, round(SHORT_SECONDS * rate) - len(samples))))
+def padded(
+    samples: NDArray[np.float32], rate: int, seconds: float = SHORT_SECONDS
+) -> NDArray[np.float32]:
+    return np.pad(samples, (0, max(0, round(seconds * rate) - len(samples))))
 
 
 class Recogniser(Protocol):

@@ -35,6 +35,8 @@ class AudioTranscriber(Listening):
     @property
     def settings(self) -> dict[str, Any]:
         elsewhere = {"model", "revision", "batch_size", "splits", "audio", "cpu_precision"}
+        if getattr(self._system, "context", None) == "short":
+            elsewhere.add("context")  # caches made without that key stay valid
         return self._system.model_dump(exclude=elsewhere) | {
             "revision": self._model.revision,
             "precision": self._backend.precision[self._device],

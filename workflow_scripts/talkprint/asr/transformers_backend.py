@@ -5,6 +5,7 @@ from pathlib import Path
 import torch
 import transformers
 
+from talkprint.asr.ctc_on_cpu import has_bfloat16
 from talkprint.asr.int8 import quantise
 from talkprint.asr.recogniser import Recogniser
 from talkprint.asr.transformers_ctc import Ctc
@@ -17,6 +18,10 @@ from talkprint.errors import UserError
 def load(system: AudioSystem, folder: Path, device: Device, precision: str) -> Recogniser:
     require_for_torch(device)
     int8 = precision == "int8"
+    if precision == "bfloat16" and not has_bfloat16():
+        raise UserError(
+            f"This CPU cannot run {system.model} in bfloat16. Set cpu_precision to int8 or float32."
+        )
     try:
         config = transformers.AutoConfig.from_pretrained(folder)
         whisper = config.model_type == "whisper"

@@ -3,12 +3,11 @@
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-import numpy as np
 import torch
 
 from talkprint.asr.ctc_on_cpu import speed_up
 from talkprint.asr.pieces import ctc_pieces, join
-from talkprint.asr.recogniser import Word
+from talkprint.asr.recogniser import Word, padded
 from talkprint.audio import Samples
 
 MIN_SECONDS = 0.1  # the convolutions fail on less than one receptive field
@@ -35,8 +34,7 @@ class Ctc:
         return [words for words, _ in self.decode_with_logits(windows)]
 
     def decode_with_logits(self, windows: list[Samples]) -> list[tuple[list[Word], torch.Tensor]]:
-        shortest = round(MIN_SECONDS * self.rate)
-        clips = [np.pad(window, (0, max(0, shortest - len(window)))) for window in windows]
+        clips = [padded(window, self.rate, MIN_SECONDS) for window in windows]
         on_cpu = self.model.device.type == "cpu"
         batches = [clips] if self._can_batch and not on_cpu else [[clip] for clip in clips]
         each: Any = self._threads.map if on_cpu and len(clips) > 1 else map

@@ -17,9 +17,10 @@ from faster_whisper.tokenizer import Tokenizer
 from talkprint.asr.recogniser import WINDOW_SECONDS, Word
 from talkprint.asr.whisper_words import MAX_TOKENS, group_words
 from talkprint.audio import Samples
-from talkprint.config import AudioSystem, Device
+from talkprint.config import Device
 from talkprint.devices import no_gpu
 from talkprint.errors import UserError
+from talkprint.systems import WhisperSystem
 
 Prepared = tuple[np.ndarray, int]  # the spectrogram, and how many of its frames are sound
 SECONDS_PER_STEP = 0.02
@@ -35,14 +36,21 @@ class Whisper:
     rate = 16_000
     fixed_window = True
 
-    def __init__(self, model: Any, tokenizer: Any, suppressed: list[int], beam_size: int) -> None:
-        self._model, self._tokenizer = model, tokenizer
+    def __init__(
+        self,
+        model: Any,
+        tokenizer: Any,
+        suppressed: list[int],
+        beam_size: int,
+        shortest_context: int = SHORTEST_CONTEXT,
+    ) -> None:
+        self._model, self._tokenizer, self._shortest = model, tokenizer, shortest_context
         self._suppressed, self._beam_size = suppressed, beam_size
         self._features = FeatureExtractor(feature_size=model.n_mels)
 
     def prepare(self, window: Samples, longest: float = WINDOW_SECONDS) -> Prepared:
         """The encoder's cost is that of its context, however much of it is silence."""
-        seconds = math.ceil(min(max(longest + SPARE_SECONDS, SHORTEST_CONTEXT), WINDOW_SECONDS))
+        seconds = math.ceil(min(max(longest + SPARE_SECONDS, self._shortest), WINDOW_SECONDS))
         size = seconds * self.rate // self._features.hop_length
         silence = np.zeros(2 * self._features.n_fft, np.float32)
         mel = self._features(np.concatenate([window, silence]))[:, :size]
@@ -77,7 +85,7 @@ class Whisper:
         return group_words(tokens, bounds, aligned.text_token_probs, self._tokenizer.decode)
 
 
-def load(system: AudioSystem, folder: Path, device: Device, precision: str) -> Whisper:
+def load(system: WhisperSystem, folder: Path, device: Device, precision: str) -> Whisper:
     if device == "cuda":
         if not ctranslate2.get_cuda_device_count():
             raise no_gpu()
@@ -96,4 +104,5 @@ def load(system: AudioSystem, folder: Path, device: Device, precision: str) -> W
             f'{system.model} does not know the language "{system.language}". Use a code such as en.'
         ) from None
     suppressed = json.loads((folder / "config.json").read_bytes())["suppress_ids"]
-    return Whisper(model, tokenizer, suppressed, system.beam_size)
+    shortest = WINDOW_SECONDS if system.context == "full" else SHORTEST_CONTEXT
+    return Whisper(model, tokenizer, suppressed, system.beam_size, shortest)
