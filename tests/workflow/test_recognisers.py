@@ -6,7 +6,7 @@ import time
 import polars as pl
 import psutil
 import pytest
-from support import Study
+from support import ROOT, Study
 from talkprint.tables import TURN, read_facts, read_table
 
 TINY = {"backend": "whisper", "model": "openai/whisper-tiny"}
@@ -68,6 +68,12 @@ def test_a_killed_job_resumes_and_gives_the_same_words(study, spoken, tmp_path):
     assert finished.items() <= again.cached().items()
     first, second = (read_table(s.results / "transcripts/packed.parquet") for s in (study, again))
     assert first.equals(second)
+
+
+@pytest.mark.slow
+def test_memory_does_not_grow_with_each_new_length_of_clip(run_in):
+    gained_mb = run_in("torch", ROOT / "tests/envs/hear_many_lengths.py").split()[-1]
+    assert int(gained_mb) < 200  # 450 with torch's own limits
 
 
 def test_a_job_that_wants_a_gpu_and_finds_none_fails(spoken, tmp_path, monkeypatch):

@@ -11,6 +11,7 @@ from talkprint.asr.int8 import Int8Linear
 from talkprint.asr.transformers_ctc import Ctc
 from talkprint.audio import read_channel
 from talkprint.config import TransformersSystem
+from talkprint.errors import UserError
 from talkprint.hub import ModelSource
 from transformers import Wav2Vec2Config, Wav2Vec2FeatureExtractor, Wav2Vec2ForCTC
 
@@ -50,10 +51,12 @@ def test_a_group_norm_model_hears_the_same_in_any_batch(wav2vec2):
 
 @pytest.mark.parametrize("precision", ["int8", "bfloat16"])
 def test_less_precision_hears_nearly_every_frame_as_float32_does(wav2vec2, precision):
+    system = SYSTEM.model_copy(update={"cpu_precision": precision})
     if precision == "bfloat16" and not has_bfloat16():
-        pytest.skip("this CPU has no bfloat16")
-    rounded = load(SYSTEM.model_copy(update={"cpu_precision": precision}))
-    [rough], [exact] = rounded.logits(CLIPS[1:]), wav2vec2.logits(CLIPS[1:])
+        with pytest.raises(UserError, match="Set cpu_precision to int8 or float32"):
+            load(system)
+        return
+    [rough], [exact] = load(system).logits(CLIPS[1:]), wav2vec2.logits(CLIPS[1:])
     assert not torch.allclose(rough, exact, atol=1e-2)
     assert (rough.argmax(-1) == exact.argmax(-1)).float().mean() > 0.95
 

@@ -12,10 +12,17 @@ from pydantic import validate_call
 from talkprint.errors import UserError, full_disk
 
 
-def run(step: str, arguments: list[str]) -> None:
+def set_up_libraries() -> None:
     # Snakemake sets OMP_NUM_THREADS to the job's threads, but these libraries do not read it.
     for variable in ("POLARS_MAX_THREADS", "RAYON_NUM_THREADS"):
         os.environ.setdefault(variable, os.environ.get("OMP_NUM_THREADS", "1"))
+    # torch keeps CPU kernels for each length of clip, which comes to gigabytes in a shard.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+    os.environ.setdefault("LRU_CACHE_CAPACITY", "16")
+
+
+def run(step: str, arguments: list[str]) -> None:
+    set_up_libraries()
     module = importlib.import_module(f"talkprint.steps.{step}")
     parser = argparse.ArgumentParser(step, description=module.__doc__, allow_abbrev=False)
     for name, parameter in inspect.signature(module.main).parameters.items():
