@@ -174,7 +174,8 @@ def test_a_pilot_killed_in_mid_poll_and_then_the_whole_pay_once_for_each_call(as
     assert (
         speed["projected_calls"] == 8 and speed["projected_hours"] > speed["decode_seconds"] / 3600
     )
-    assert "A pilot" in (study.results / "report.html").read_text()
+    page = (study.results / "report.html").read_text()
+    assert "A pilot" in page and "cloud would decode 8 calls" in page and "0.00 hours" not in page
 
     del study.settings["limit_calls"]
     assert "5 calls decoded, 3 from the cache" in study.run("transcripts")

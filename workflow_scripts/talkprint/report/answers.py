@@ -51,9 +51,11 @@ def _projection(results: Results) -> Iterator[str]:
         return
     for row in results.rows("speed", "device"):
         if (hours := row.get("projected_hours")) is not None:
+            time = f"about {hours:,.{2 if hours < 10 else 0}f} hours"
             yield (
-                f"{row['system']} would decode {counted(row['projected_calls'], 'call')} in about "
-                f"{hours:,.{2 if hours < 10 else 0}f} hours ({row['device']}), one after another."
+                f"{row['system']} would decode {counted(row['projected_calls'], 'call')} in "
+                f"{'under a minute' if hours < 1 / 60 else time} ({row['device']}), "
+                "one after another."
             )
 
 

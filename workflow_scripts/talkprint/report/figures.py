@@ -43,6 +43,7 @@ def error_rates(results: Results) -> Figure:
         )
         whisker(axes, row, column, y, color="black", marker=marker, label=f"{name}, 95% interval")
     axes.set(xlabel="errors per reference word", ylim=(len(rows) - 0.5, -0.5))
+    axes.set_xlim(left=0)  # with no errors at all, it would show negative rates
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(axis="x")
     return add_legend(figure, columns=5)
