@@ -50,15 +50,18 @@ def test_a_group_norm_model_hears_the_same_in_any_batch(wav2vec2):
 
 
 @pytest.mark.parametrize("precision", ["int8", "bfloat16"])
-def test_less_precision_hears_nearly_every_frame_as_float32_does(wav2vec2, precision):
+def test_less_precision_hears_the_clear_frames_as_float32_does(wav2vec2, precision):
     system = SYSTEM.model_copy(update={"cpu_precision": precision})
     if precision == "bfloat16" and not has_bfloat16():
         with pytest.raises(UserError, match="Set cpu_precision to int8 or float32"):
             load(system)
         return
-    [rough], [exact] = load(system).logits(CLIPS[1:]), wav2vec2.logits(CLIPS[1:])
+    [rough], [exact] = (model.logits([SPEECH[:240_000]]) for model in (load(system), wav2vec2))
     assert not torch.allclose(rough, exact, atol=1e-2)
-    assert (rough.argmax(-1) == exact.argmax(-1)).float().mean() > 0.95
+    chances, symbols = exact.softmax(-1).max(-1)
+    clear = chances > 0.9  # a close call goes either way, by the kind of CPU
+    assert (symbols[clear] != 0).float().mean() > 0.1  # so hearing only blanks would fail
+    assert (rough.argmax(-1) == symbols)[clear].float().mean() > 0.95
 
 
 @pytest.mark.parametrize("bias", [False, True])
