@@ -17,10 +17,9 @@ from faster_whisper.tokenizer import Tokenizer
 from talkprint.asr.recogniser import WINDOW_SECONDS, Word
 from talkprint.asr.whisper_words import MAX_TOKENS, group_words
 from talkprint.audio import Samples
-from talkprint.config import Device
+from talkprint.config import AudioSystem, Device
 from talkprint.devices import no_gpu
 from talkprint.errors import UserError
-from talkprint.systems import WhisperSystem
 
 Prepared = tuple[np.ndarray, int]  # the spectrogram, and how many of its frames are sound
 SECONDS_PER_STEP = 0.02
@@ -85,7 +84,7 @@ class Whisper:
         return group_words(tokens, bounds, aligned.text_token_probs, self._tokenizer.decode)
 
 
-def load(system: WhisperSystem, folder: Path, device: Device, precision: str) -> Whisper:
+def load(system: AudioSystem, folder: Path, device: Device, precision: str) -> Whisper:
     if device == "cuda":
         if not ctranslate2.get_cuda_device_count():
             raise no_gpu()
@@ -104,5 +103,5 @@ def load(system: WhisperSystem, folder: Path, device: Device, precision: str) ->
             f'{system.model} does not know the language "{system.language}". Use a code such as en.'
         ) from None
     suppressed = json.loads((folder / "config.json").read_bytes())["suppress_ids"]
-    shortest = WINDOW_SECONDS if system.context == "full" else SHORTEST_CONTEXT
+    shortest = WINDOW_SECONDS if getattr(system, "context", None) == "full" else SHORTEST_CONTEXT
     return Whisper(model, tokenizer, suppressed, system.beam_size, shortest)
