@@ -14,6 +14,13 @@ def has_bfloat16() -> bool:
     return torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
 
 
+def replace_linears(part: torch.nn.Module, kind: type[torch.nn.Module]) -> None:
+    for module in list(part.modules()):
+        for name, child in module.named_children():
+            if type(child) is torch.nn.Linear:
+                setattr(module, name, kind(child))
+
+
 def speed_up(model: Any) -> None:
     base = model.base_model
     for module in list(base.modules()):
@@ -21,11 +28,7 @@ def speed_up(model: Any) -> None:
             parametrize.remove_parametrizations(module, "weight")
     if not torch.backends.mkldnn.is_available():
         return
-    packed = MklLinear if USE_MKL and model.dtype == torch.float32 else PackedLinear
-    for module in list(base.modules()):
-        for name, child in module.named_children():
-            if type(child) is torch.nn.Linear:
-                setattr(module, name, packed(child))
+    replace_linears(base, MklLinear if USE_MKL and model.dtype == torch.float32 else PackedLinear)
     front = [getattr(model.config, f"feat_extract_{key}", None) for key in ("norm", "activation")]
     if front == ["group", "gelu"]:
         base.feature_extractor = FrontEnd(base.feature_extractor)

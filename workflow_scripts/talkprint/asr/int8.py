@@ -2,15 +2,14 @@
 
 import torch
 
+from talkprint.asr.ctc_on_cpu import replace_linears
+
 # Weights get 7 bits: with 8, the sums overflow on CPUs that lack VNNI.
 WEIGHT_STEPS, INPUT_STEPS, INPUT_ZERO, TINY = 63, 127, 128, 1e-12
 
 
 def quantise(part: torch.nn.Module) -> None:
-    for module in list(part.modules()):
-        for name, child in module.named_children():
-            if type(child) is torch.nn.Linear:
-                setattr(module, name, Int8Linear(child))
+    replace_linears(part, Int8Linear)
 
 
 class Int8Linear(torch.nn.Module):

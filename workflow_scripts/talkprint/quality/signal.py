@@ -4,6 +4,7 @@ import kaldi_native_fbank as kaldi
 import numpy as np
 import parselmouth
 
+from talkprint.asr.recogniser import padded
 from talkprint.audio import Samples
 from talkprint.quality.sound import CEPSTRA, FRAME_SECONDS, STEP_SECONDS, Floats
 
@@ -13,7 +14,7 @@ SHORTEST_SECONDS = 0.1  # Praat needs three periods of the lowest pitch
 
 def analyse(samples: Samples, rate: int) -> dict[str, Floats]:
     """Return the mean cepstra, and each frame's log energy and pitch."""
-    samples = np.pad(samples, (0, max(0, round(SHORTEST_SECONDS * rate) - len(samples))))
+    samples = padded(samples, rate, SHORTEST_SECONDS)
     frames = _cepstra(samples, rate)
     middles = np.arange(len(frames)) * STEP_SECONDS + FRAME_SECONDS / 2
     pitch = parselmouth.Sound(samples, rate).to_pitch_ac(
