@@ -1,6 +1,6 @@
 from snakemake.utils import min_version
 
-from talkprint.engine import folder_names, startup
+from talkprint.engine import folder_names, startup, warm_start
 from talkprint.engine.runner import DEMO_CONFIG, announce
 
 min_version("9.27")
@@ -64,6 +64,8 @@ rule transcripts:
 onstart:
     if workflow.non_local_exec:
         folder_names.check_for_cluster([Path.cwd(), *workflow.overwrite_configfiles])
+    else:
+        warm_start.start_server()
     remove_stale_tables()
     remove_stale_calls()
     remove_stale_copies()

@@ -29,9 +29,9 @@ STUDY = {
 
 
 def step_of(process: psutil.Process) -> str:
-    """Return the STEP of `python -I -B launch.py STEP`, or one name for all other processes."""
-    arguments = process.cmdline()
-    return arguments[4] if arguments[1:2] == ["-I"] else "shells and conda"
+    """Return the rule whose log the process writes, or one name for all other processes."""
+    log = re.search(r"/logs/(\w+)", str(Path(f"/proc/{process.pid}/fd/2").readlink()))
+    return log[1] if log else "shells and start-up"
 
 
 def peak_megabytes(process: psutil.Process) -> int:

@@ -53,18 +53,15 @@ rule annotate:
         out=ANNOTATIONS,
     log:
         LOGS + "/annotate/{system}/{shard}.log",
-    conda:
-        environment("spacy")
     resources:
         mem_mb=scaled(2000, 10),
         runtime=lambda wildcards, attempt: (15 + settings.calls_per_job // 20) * attempt,
     params:
-        **step("annotate.main", shards=len(plan.shards)),
+        **step("annotate.main", environment="spacy", shards=len(plan.shards)),
     shell:
         STEP
 
 
-# It runs outside conda, with the same writers of formats as the command.
 rule anonymize:
     input:
         source=original_of,
@@ -91,7 +88,7 @@ rule anonymize:
             seed=settings.seed,
         ),
     shell:
-        STEP_OUTSIDE_CONDA
+        STEP
 
 
 rule attack_with_idiolect:
@@ -107,8 +104,6 @@ rule attack_with_idiolect:
         habits=part("copy_habits", "system"),
     log:
         LOGS + "/attack_with_idiolect/{system}.log",
-    conda:
-        environment("analysis")
     params:
         **step(
             "copy_measures.attack_with_idiolect",
@@ -130,8 +125,6 @@ rule attack_with_vectors:
         exposed=part("copy_exposed", "system", "model"),
     log:
         LOGS + "/attack_with_vectors/{system}/{model}.log",
-    conda:
-        environment("analysis")
     resources:
         mem_mb=scaled(2000, 60),
         runtime=scaled(30, 1),
@@ -150,12 +143,10 @@ rule compare_sentences:
         out=SIMILARITY,
     log:
         LOGS + "/compare_sentences/{system}.log",
-    conda:
-        environment("torch")
     resources:
         mem_mb=scaled(4000, 20),
     params:
-        **step("similarity.main", seed=settings.seed),
+        **step("similarity.main", environment="torch", seed=settings.seed),
     shell:
         STEP
 
@@ -171,8 +162,6 @@ rule measure_usefulness:
         out=part("copy_usefulness", "system"),
     log:
         LOGS + "/measure_usefulness/{system}.log",
-    conda:
-        environment("analysis")
     resources:
         mem_mb=scaled(2000, 60),
         runtime=scaled(15, 0.5),

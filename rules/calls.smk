@@ -49,8 +49,6 @@ rule write_calls:
         listing=CALL_LISTING,
     log:
         LOGS + "/write_calls/{shard}.log",
-    conda:
-        environment("analysis")
     resources:
         mem_mb=lambda wildcards, attempt: (3000 + 200 * len(plan.systems)) * attempt,
         runtime=lambda wildcards, attempt: (45 + len(plan.systems)) * attempt,
@@ -77,8 +75,6 @@ rule write_call_page:
         page=CALL_PAGE,
     log:
         LOGS + "/write_call_page.log",
-    conda:
-        environment("analysis")
     resources:
         mem_mb=lambda wildcards, attempt: (3000 + 200 * len(plan.systems)) * attempt,
         runtime=lambda wildcards, attempt: 30 * attempt,

@@ -1,14 +1,14 @@
 import json
 import re
 import shlex
-import sys
 from functools import cache
 
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from talkprint.engine.single_step import KEEP_MEMORY
-from talkprint.home import PACKAGE
+from talkprint.engine.environments import pins_digest
+from talkprint.engine.warm_start import KEEP_MEMORY
+from talkprint.home import OWN_ENVIRONMENT, PACKAGE
 from talkprint.planning.code_digest import code_digest
 from talkprint.stats import Resampling
 
@@ -24,11 +24,11 @@ TESTING = {
 SHARDING = {"size": settings.calls_per_job, "cache": plan.cache}
 
 # The shell commands. The files go through standard input, as they can outgrow a command line.
-LAUNCH, OWN_PYTHON = shlex.quote(str(PACKAGE / "launch.py")), shlex.quote(sys.executable)
+LAUNCH = shlex.quote(str(PACKAGE / "launch.py"))
 STEP = (
-    "printf %s {params.job:q} | python -I -B {LAUNCH} {params.step} {params.settings:q} 2> {log:q}"
+    "printf %s {params.job:q} |"
+    " {params.python:q} -I -B {LAUNCH} {params.step} {params.settings:q} 2> {log:q}"
 )
-STEP_OUTSIDE_CONDA = STEP.replace("python", "{OWN_PYTHON}")
 STEP_KEEPING_MEMORY = f"export {' '.join(map('='.join, KEEP_MEMORY.items()))}; " + STEP
 
 # A step that is killed cannot say so itself.
@@ -38,12 +38,13 @@ shell.prefix(
 )
 
 
-def step(name, version=None, **values):
+def step(name, version=None, environment=OWN_ENVIRONMENT, **values):
     """Return the params with which a rule calls a function of talkprint.steps, such as wer.score_wer.
 
     It gets the rule's named inputs and outputs, the wildcards that it asks for, and `values`.
-    A job reruns when `values` or `version` change; by default, `version` is a digest of the step's
-    code. Each may be a function of the wildcards.
+    It runs in talkprint's own Python, unless `environment` names one of envs/. A job reruns when
+    `values`, `version` or the environment's pins change; by default, `version` is a digest of the
+    step's code. Each may be a function of the wildcards.
     """
 
     def evaluate(value, wildcards):
@@ -58,6 +59,7 @@ def step(name, version=None, **values):
         return json.dumps({"files": files, "wildcards": dict(wildcards.items())})
 
     return {
+        **interpreter(environment),
         "step": name,
         "job": job,
         "settings": lambda wildcards: json.dumps(
@@ -68,13 +70,21 @@ def step(name, version=None, **values):
 
 
 @cache
-def pins_of(name):
-    return startup.provide_environment(workflow, plan, name)
+def python_of(environment):
+    return str(startup.provide_python(workflow, plan, environment))
 
 
-def environment(name):
-    """Return a function, so that only the environments of the jobs in the graph are built."""
-    return lambda wildcards: pins_of(name(wildcards) if callable(name) else name)
+def interpreter(environment):
+    """Return functions, so that only the environments of the jobs in the graph are built."""
+
+    def build(wildcards):
+        return plan.build_of(environment(wildcards) if callable(environment) else environment)
+
+    return {
+        # Snakemake does not track a param that takes `input`, so moving a folder reruns nothing.
+        "python": lambda wildcards, input: python_of(build(wildcards)),
+        "pins": lambda wildcards: pins_digest(build(wildcards)),
+    }
 
 
 def one_of(names):

@@ -17,8 +17,6 @@ rule combine:
         LOGS + "/combine/{system}.log",
     wildcard_constraints:
         system=one_of(plan.made_by("combine")),
-    conda:
-        environment("analysis")
     resources:
         mem_mb=scaled(3000, 20),
         runtime=voting_minutes,
@@ -40,8 +38,6 @@ rule rank_by_consensus:
         disagreements=part("disagreements"),
     log:
         LOGS + "/rank_by_consensus.log",
-    conda:
-        environment("analysis")
     resources:
         mem_mb=scaled(3000, 20),
         runtime=voting_minutes,

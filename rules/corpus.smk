@@ -10,11 +10,9 @@ rule speak_demo:
         out=directory(DEMO),
     log:
         LOGS + "/speak_demo.log",
-    conda:
-        environment("piper")
     threads: 2
     params:
-        **step("speak_demo.main"),
+        **step("speak_demo.main", environment="piper"),
     shell:
         STEP
 
@@ -29,8 +27,6 @@ rule import_corpus:
         repairs=part("repairs"),
     log:
         LOGS + "/import_corpus.log",
-    conda:
-        environment("analysis")
     threads: 4 if settings.corpus.run_commands else 1
     resources:
         mem_mb=lambda wildcards, attempt: (2000 + len(plan.calls) // 5) * attempt,

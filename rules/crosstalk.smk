@@ -11,8 +11,6 @@ rule find_crosstalk:
         out=part("crosstalk_in_audio", "shard"),
     log:
         LOGS + "/find_crosstalk/{shard}.log",
-    conda:
-        environment("analysis")
     resources:
         mem_mb=scaled(2000, 20),
         runtime=lambda wildcards, attempt: (15 + len(plan.shards[wildcards.shard]) // 5) * attempt,

@@ -12,6 +12,7 @@ def embedding_step(device):
     return step(
         "embed.main",
         lambda wildcards: code_digest("embed.main", plan.kinds[wildcards.model].module),
+        environment=lambda wildcards: plan.kinds[wildcards.model].environment,
         model=model_settings,
         skip_turns=SKIP_TURNS,
         device=device,
@@ -32,8 +33,6 @@ rule embed:
     wildcard_constraints:
         model=one_of(plan.neural_models),
     priority: 1
-    conda:
-        environment(lambda wildcards: plan.kinds[wildcards.model].environment)
     resources:
         gpu=GPUS,
         mem_mb=scaled(4000, 100),
@@ -65,8 +64,6 @@ rule score:
         truncation=part("truncation", "system", "model"),
     log:
         LOGS + "/score/{system}/{model}.log",
-    conda:
-        environment("analysis")
     params:
         **step("attribution.score", model=lambda wildcards: model_settings(wildcards).name),
     shell:
@@ -86,8 +83,6 @@ rule compare:
         control=part("control"),
     log:
         LOGS + "/compare.log",
-    conda:
-        environment("analysis")
     params:
         **step("attribution.compare", simulated=plan.simulated, testing=TESTING),
     shell:
@@ -104,8 +99,6 @@ rule measure_surface:
         length=part("length", "system"),
     log:
         LOGS + "/measure_surface/{system}.log",
-    conda:
-        environment("analysis")
     params:
         **step("attribution.measure_surface", testing=TESTING),
     shell:

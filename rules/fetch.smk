@@ -34,7 +34,7 @@ rule fetch_model:
             folder=shared_folder("files"),
         ),
     shell:
-        STEP_OUTSIDE_CONDA
+        STEP
 
 
 rule fetch_stanza:
@@ -42,12 +42,11 @@ rule fetch_stanza:
         record=STANZA,
     log:
         LOGS + "/fetch_stanza.log",
-    conda:
-        environment("torch")
     params:
         **step(
             "fetch.fetch_stanza",
             ANY_CODE,
+            environment="torch",
             language=plan.tagger_language,
             folder=shared_folder("files", f"stanza-{plan.tagger_language}"),
         ),
@@ -60,12 +59,11 @@ rule fetch_voice_encoder:
         record=RESEMBLYZER,
     log:
         LOGS + "/fetch_voice_encoder.log",
-    conda:
-        environment("torch")
     params:
         **step(
             "diarize.fetch_voice_encoder",
             ANY_CODE,
+            environment="torch",
             folder=shared_folder("files", resemblyzer.FOLDER),
         ),
     shell:
@@ -79,10 +77,13 @@ rule prepare_speechbrain:
         record=MODELS + "/{key}/speechbrain.json",
     log:
         LOGS + "/prepare_speechbrain/{key}.log",
-    conda:
-        environment("torch")
     params:
-        **step("fetch.prepare_speechbrain", ANY_CODE, folder=shared_folder("speechbrain")),
+        **step(
+            "fetch.prepare_speechbrain",
+            ANY_CODE,
+            environment="torch",
+            folder=shared_folder("speechbrain"),
+        ),
     shell:
         STEP
 
@@ -94,12 +95,15 @@ rule convert_whisper:
         record=MODELS + "/{key}/ctranslate2.json",
     log:
         LOGS + "/convert_whisper/{key}.log",
-    conda:
-        environment("torch")
     resources:
         mem_mb=scaled(12_000, 0),
     params:
-        **step("fetch.convert_whisper", ANY_CODE, folder=shared_folder("ctranslate2")),
+        **step(
+            "fetch.convert_whisper",
+            ANY_CODE,
+            environment="torch",
+            folder=shared_folder("ctranslate2"),
+        ),
     shell:
         STEP
 
@@ -107,10 +111,10 @@ rule convert_whisper:
 rule make_environment:
     output:
         touch(DATA + "/environments/{name}.ready"),
-    conda:
-        environment(lambda wildcards: wildcards.name)
+    params:
+        **interpreter(lambda wildcards: wildcards.name),
     shell:
-        "python --version > /dev/null"
+        "{params.python:q} --version > /dev/null"
 
 
 rule fetch:

@@ -7,8 +7,6 @@ rule sample_passages:
         corrected=part("corrected_wer"),
     log:
         LOGS + "/sample_passages.log",
-    conda:
-        environment("analysis")
     resources:
         mem_mb=scaled(3000, 20),
         runtime=scaled(15, 1),

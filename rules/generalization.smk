@@ -10,8 +10,6 @@ rule generalize:
         matrix=part("generalization", "model"),
     log:
         LOGS + "/generalize/{model}.log",
-    conda:
-        environment("analysis")
     resources:
         mem_mb=scaled(3000, 20),
         runtime=scaled(15 + len(plan.transcripts) ** 2, 0.2),

@@ -13,8 +13,6 @@ rule borrow_idiolect:
         LOGS + "/borrow_idiolect/{system}/{view}.log",
     wildcard_constraints:
         system=one_of(plan.transcripts if LENDER else []),
-    conda:
-        environment("analysis")
     params:
         **step("idiolect.borrow_idiolect", study=LENDER and LENDER.resolve().name),
     shell:
@@ -35,8 +33,6 @@ rule fit_idiolect:
     wildcard_constraints:
         system=one_of([] if LENDER else plan.transcripts),
     priority: 1
-    conda:
-        environment("analysis")
     resources:
         mem_mb=scaled(3500, 10),
     params:
@@ -64,8 +60,6 @@ rule score_idiolect:
         lengths=part("auc_by_words", "system"),
     log:
         LOGS + "/score_idiolect/{system}.log",
-    conda:
-        environment("analysis")
     resources:
         mem_mb=scaled(3500, 4),
     params:
@@ -85,8 +79,6 @@ rule transfer_idiolect:
         out=part("idiolect_across", "system"),
     log:
         LOGS + "/transfer_idiolect/{system}.log",
-    conda:
-        environment("analysis")
     resources:
         mem_mb=scaled(3000, 2),
     params:
@@ -109,8 +101,6 @@ rule look_up_sides:
         out=LINKS,
     log:
         LOGS + "/look_up_sides/{system}/{view}.log",
-    conda:
-        environment("analysis")
     resources:
         mem_mb=scaled(3000, 2),
     params:
@@ -134,8 +124,6 @@ rule rate_linkage:
         exposed=part("exposed_speakers"),
     log:
         LOGS + "/rate_linkage.log",
-    conda:
-        environment("analysis")
     params:
         **step("idiolect.rate_linkage", resampling=RESAMPLING, quotes=settings.report.quotes),
     shell:
@@ -150,8 +138,6 @@ rule split_sides:
         out=part("split_sides", "system"),
     log:
         LOGS + "/split_sides/{system}.log",
-    conda:
-        environment("analysis")
     resources:
         mem_mb=scaled(3000, 10),
     params:
@@ -171,8 +157,6 @@ rule screen_turns:
         out=part("screening", "system"),
     log:
         LOGS + "/screen_turns/{system}.log",
-    conda:
-        environment("analysis")
     resources:
         mem_mb=scaled(3000, 6),
     params:

@@ -15,13 +15,16 @@ rule mask:
     log:
         LOGS + "/mask/{system}.log",
     priority: 1
-    conda:
-        environment(plan.tagger_environment)
     resources:
         mem_mb=scaled(3000, 60),
         runtime=scaled(15, 15 if settings.tagger == "stanza" else 2),
     params:
-        **step("tagging.mask", tagger=settings.tagger, language=plan.tagger_language),
+        **step(
+            "tagging.mask",
+            environment=plan.tagger_environment,
+            tagger=settings.tagger,
+            language=plan.tagger_language,
+        ),
     shell:
         STEP
 
@@ -35,8 +38,6 @@ rule count_content:
         out=part("content_share", "system"),
     log:
         LOGS + "/count_content/{system}.log",
-    conda:
-        environment("analysis")
     params:
         **step("wer.count_content", resampling=RESAMPLING),
     shell:
@@ -52,8 +53,6 @@ rule make_floors:
         table=part("floors"),
     log:
         LOGS + "/make_floors.log",
-    conda:
-        environment("analysis")
     resources:
         mem_mb=scaled(2000, 200),
     params:

@@ -10,8 +10,6 @@ rule sample_trials:
         out=PROBE_SAMPLE,
     log:
         LOGS + "/sample_trials.log",
-    conda:
-        environment("analysis")
     params:
         **step(
             "attribution.sample_trials", max_trials=settings.probing.max_trials, seed=settings.seed
@@ -33,8 +31,6 @@ rule probe:
         topic=part("probe_topic", "system", "model"),
     log:
         LOGS + "/probe/{system}/{model}.log",
-    conda:
-        environment("analysis")
     resources:
         mem_mb=scaled(2000, 60),
         runtime=scaled(30, 1),

@@ -44,8 +44,6 @@ rule listen:
     log:
         LOGS + "/listen/{shard}.log",
     priority: 2
-    conda:
-        environment("torch")
     resources:
         gpu=GPUS,
         mem_mb=scaled(6000, 20),
@@ -54,6 +52,7 @@ rule listen:
         **step(
             "quality_features.analyse_acoustics",
             lambda wildcards: (acoustic_analysis.RECIPE, plan.audio_version(wildcards.shard)),
+            environment="torch",
             device=plan.device,
             **SHARDING,
         ),
@@ -70,8 +69,6 @@ rule resegment:
         out=RESEGMENTED,
     log:
         LOGS + "/resegment/{system}.log",
-    conda:
-        environment("analysis")
     resources:
         mem_mb=scaled(2000, 1),
     params:
@@ -90,13 +87,11 @@ rule extract_features:
     log:
         LOGS + "/extract_features/{system}/{shard}.log",
     priority: 1
-    conda:
-        environment("torch")
     resources:
         mem_mb=scaled(5000, 6),
         runtime=scaled(15, 0.5),
     params:
-        **step("quality_features.extract_shard_features", cache=plan.cache),
+        **step("quality_features.extract_shard_features", environment="torch", cache=plan.cache),
     shell:
         STEP_KEEPING_MEMORY
 
@@ -108,12 +103,10 @@ rule tag_words:
         out=TAGS,
     log:
         LOGS + "/tag_words/{system}.log",
-    conda:
-        environment("spacy")
     resources:
         runtime=scaled(15, 2),
     params:
-        **step("tagging.tag_words"),
+        **step("tagging.tag_words", environment="spacy"),
     shell:
         STEP
 
@@ -132,8 +125,6 @@ rule join_examples:
         cost=part("quality_cost", "system"),
     log:
         LOGS + "/join_examples/{system}.log",
-    conda:
-        environment("analysis")
     resources:
         mem_mb=scaled(2000, 6),
     params:
@@ -159,8 +150,6 @@ rule fit_quality:
     wildcard_constraints:
         system=one_of([] if plan.quality.on_stand_in else plan.quality.systems),
     priority: 1
-    conda:
-        environment("analysis")
     resources:
         mem_mb=scaled(3000, 4),
         runtime=fitting_minutes,
@@ -187,8 +176,6 @@ rule judge_text:
         stand_in=STAND_IN_REFERENCE,
     log:
         LOGS + "/judge_text.log",
-    conda:
-        environment("analysis")
     resources:
         mem_mb=scaled(3000, 60),
         runtime=scaled(20, 3),
@@ -220,8 +207,6 @@ rule fit_on_stand_in:
         LOGS + "/fit_on_stand_in/{system}.log",
     wildcard_constraints:
         system=one_of(plan.quality.systems if plan.quality.on_stand_in else []),
-    conda:
-        environment("analysis")
     resources:
         mem_mb=scaled(3000, 4),
         runtime=fitting_minutes,
@@ -239,8 +224,6 @@ rule transfer_quality:
         scores=part("quality_heterogeneous", "system"),
     log:
         LOGS + "/transfer_quality/{system}.log",
-    conda:
-        environment("analysis")
     resources:
         mem_mb=scaled(3000, 4),
         runtime=fitting_minutes,
@@ -264,8 +247,6 @@ rule estimate_wer:
         review=part("review", "system"),
     log:
         LOGS + "/estimate_wer/{system}.log",
-    conda:
-        environment("analysis")
     resources:
         mem_mb=scaled(2000, 6),
     params:
@@ -289,8 +270,6 @@ rule index_estimators:
         out=ESTIMATOR_INDEX,
     log:
         LOGS + "/index_estimators.log",
-    conda:
-        environment("analysis")
     params:
         **step(
             "quality.index_estimators",

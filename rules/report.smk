@@ -34,8 +34,6 @@ rule publish:
         LOGS + "/publish/{table}.log",
     wildcard_constraints:
         table=one_of(TABLES),
-    conda:
-        environment("analysis")
     params:
         **step("publish.main", synthetic=plan.is_demo, simulated=plan.simulated),
     shell:
@@ -56,8 +54,6 @@ rule report:
         figures=directory(RESULTS + "/figures"),
     log:
         LOGS + "/report.log",
-    conda:
-        environment("analysis")
     params:
         **step("report.main", study=study_summary),
     shell:

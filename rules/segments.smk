@@ -41,8 +41,6 @@ rule diarize:
         LOGS + "/diarize/{shard}.log",
     wildcard_constraints:
         shard=one_of([] if RTTM else plan.diarized_shards),
-    conda:
-        environment("diarization")
     threads: 2
     resources:
         gpu=GPUS,
@@ -52,6 +50,7 @@ rule diarize:
         **step(
             "diarize.main",
             diarizing_version,
+            environment="diarization",
             settings=settings.diarization,
             device=plan.device,
             always=settings.segments == "diarize",
@@ -71,8 +70,6 @@ rule import_rttm:
         LOGS + "/import_rttm/{shard}.log",
     wildcard_constraints:
         shard=one_of(plan.diarized_shards if RTTM else []),
-    conda:
-        environment("analysis")
     params:
         **step(
             "diarize.import_rttm",
@@ -92,8 +89,6 @@ rule join_diarization:
         out=DIARIZATION,
     log:
         LOGS + "/join_diarization.log",
-    conda:
-        environment("analysis")
     params:
         **step("diarize.join"),
     shell:
@@ -111,8 +106,6 @@ rule segment:
         out=SEGMENT_SHARD,
     log:
         LOGS + "/segment/{shard}.log",
-    conda:
-        environment("torch")
     resources:
         mem_mb=scaled(4000, 20),
         runtime=segmenting_minutes,
@@ -120,6 +113,7 @@ rule segment:
         **step(
             "segment.main",
             segmenting_version,
+            environment="torch",
             always=settings.segments == "vad",
             cancel_crosstalk=plan.cancels_crosstalk,
             **SHARDING,
@@ -136,8 +130,6 @@ rule join_segments:
         turns=FOUND_TURNS,
     log:
         LOGS + "/join_segments.log",
-    conda:
-        environment("analysis")
     params:
         **step("corpus.join_segments"),
     shell:

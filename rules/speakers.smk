@@ -23,8 +23,6 @@ rule score_speakers:
         timelines=part("speaker_timelines", "system"),
     log:
         LOGS + "/score_speakers/{system}.log",
-    conda:
-        environment("analysis")
     params:
         **step(
             "speakers.score_speakers",

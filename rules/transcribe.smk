@@ -62,8 +62,6 @@ rule transcribe:
     wildcard_constraints:
         system=one_of(ON_DEVICE),
     priority: 2
-    conda:
-        environment(lambda wildcards: plan.environment_of(wildcards.system))
     threads: 4
     resources:
         gpu=GPUS,
@@ -73,6 +71,7 @@ rule transcribe:
         **step(
             "transcribe.main",
             transcript_version,
+            environment=lambda wildcards: plan.environment_of(wildcards.system),
             settings=system_settings,
             device=lambda wildcards: plan.device_of(wildcards.system),
             **SHARDING,
@@ -91,7 +90,6 @@ use rule transcribe as transcribe_on_cpu with:
         runtime=decoding_minutes,
 
 
-# It runs outside conda, so that no environment hides the user's own programs.
 rule run_command:
     input:
         calls=CHANNELS,
@@ -118,7 +116,7 @@ rule run_command:
             **SHARDING,
         ),
     shell:
-        STEP_OUTSIDE_CONDA
+        STEP
 
 
 rule upload:
@@ -138,7 +136,7 @@ rule upload:
     params:
         **step("transcribe.main", transcript_version, settings=system_settings, **SHARDING),
     shell:
-        STEP_OUTSIDE_CONDA
+        STEP
 
 
 rule derive:
@@ -153,10 +151,14 @@ rule derive:
         LOGS + "/derive/{system}/{shard}.log",
     wildcard_constraints:
         system=one_of(plan.made_by("derive")),
-    conda:
-        environment(lambda wildcards: plan.environment_of(wildcards.system))
     params:
-        **step("transcribe.main", transcript_version, settings=system_settings, **SHARDING),
+        **step(
+            "transcribe.main",
+            transcript_version,
+            environment=lambda wildcards: plan.environment_of(wildcards.system),
+            settings=system_settings,
+            **SHARDING,
+        ),
     shell:
         STEP
 
@@ -175,8 +177,6 @@ rule import_transcripts:
         LOGS + "/import_transcripts/{system}.log",
     wildcard_constraints:
         system=one_of(plan.made_by("import_transcripts")),
-    conda:
-        environment("analysis")
     resources:
         mem_mb=scaled(2000, 100),
         runtime=import_minutes,
@@ -207,8 +207,6 @@ rule gather:
         LOGS + "/gather/{system}.log",
     wildcard_constraints:
         system=one_of(plan.audio_systems + plan.made_by("derive")),
-    conda:
-        environment("analysis")
     params:
         **step(
             "transcripts.gather",
@@ -226,8 +224,6 @@ rule pick_example:
         out=part("example"),
     log:
         LOGS + "/pick_example.log",
-    conda:
-        environment("analysis")
     params:
         **step("transcripts.pick_example"),
     shell:
@@ -249,8 +245,6 @@ rule export:
         rttm=RTTM_EXPORT,
     log:
         LOGS + "/export/{system}.log",
-    conda:
-        environment("analysis")
     params:
         **step(
             "transcripts.export_transcript",

@@ -19,8 +19,6 @@ rule make_trials:
         named=part("trials"),
     log:
         LOGS + "/make_trials.log",
-    conda:
-        environment("analysis")
     params:
         **step("corpus.make_trials", trials_version, rules=settings.trials, seed=settings.seed),
     shell:
@@ -37,8 +35,6 @@ rule select_calls:
         out=SCOPE,
     log:
         LOGS + "/select_calls.log",
-    conda:
-        environment("analysis")
     params:
         **step("corpus.select_calls", needs=plan.needs),
     shell:
@@ -56,8 +52,6 @@ rule limit_trials:
         named=part("pilot_trials"),
     log:
         LOGS + "/limit_trials.log",
-    conda:
-        environment("analysis")
     params:
         **step("corpus.limit_trials"),
     shell:

@@ -19,13 +19,11 @@ rule embed_voices:
         out=VOICES,
     log:
         LOGS + "/embed_voices/{shard}.log",
-    conda:
-        environment("diarization")
     resources:
         mem_mb=scaled(2000, 20),
         runtime=lambda wildcards, attempt: (15 + settings.calls_per_job // 4) * attempt,
     params:
-        **step("voices.embed", voices_version, **SHARDING),
+        **step("voices.embed", voices_version, environment="diarization", **SHARDING),
     shell:
         STEP
 
@@ -41,8 +39,6 @@ rule propose_speakers:
         out=part("proposed_speakers"),
     log:
         LOGS + "/propose_speakers.log",
-    conda:
-        environment("analysis")
     resources:
         mem_mb=scaled(2000, 20),
     params:

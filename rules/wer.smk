@@ -13,8 +13,6 @@ rule score_wer:
         by_call=part("wer_by_call", "system", "view"),
     log:
         LOGS + "/score_wer/{system}/{view}.log",
-    conda:
-        environment("analysis")
     resources:
         mem_mb=scaled(2000, 20),
         runtime=scaled(15, 0.2),
@@ -48,8 +46,6 @@ rule find_errors:
         counts=COUNTS,
     log:
         LOGS + "/find_errors/{system}.log",
-    conda:
-        environment("analysis")
     params:
         **step(
             "wer.find_errors",
@@ -71,8 +67,6 @@ rule measure_noise:
         out=NOISE,
     log:
         LOGS + "/measure_noise/{shard}.log",
-    conda:
-        environment("analysis")
     resources:
         mem_mb=scaled(4000, 20),
         runtime=scaled(15 + settings.calls_per_job // 10, 0),
@@ -91,13 +85,11 @@ rule tag_entities:
         out=ENTITIES,
     log:
         LOGS + "/tag_entities.log",
-    conda:
-        environment("spacy")
     resources:
         mem_mb=scaled(3000, 60),
         runtime=scaled(15, 2),
     params:
-        **step("tagging.tag_entities"),
+        **step("tagging.tag_entities", environment="spacy"),
     shell:
         STEP
 
@@ -115,8 +107,6 @@ rule score_terms:
         examples=part("term_errors", "system"),
     log:
         LOGS + "/score_terms/{system}.log",
-    conda:
-        environment("analysis")
     resources:
         mem_mb=scaled(2000, 20),
         runtime=scaled(15, 0.2),
@@ -139,8 +129,6 @@ rule rank_systems:
         out=part("ranking"),
     log:
         LOGS + "/rank_systems.log",
-    conda:
-        environment("analysis")
     params:
         **step(
             "wer.rank_systems",

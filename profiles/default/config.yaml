@@ -1,12 +1,4 @@
 # Snakemake reads this on every run, so that plain `snakemake` behaves as `talkprint run` does.
-__use_yte__: true
-__definitions__:
-  - import os
-  - from talkprint.engine.environments import default_prefix
-
-software-deployment-method: conda
-# This file outranks a site's profile, so `talkprint run` sets the variable, which does not.
-conda-prefix: ?None if "SNAKEMAKE_CONDA_PREFIX" in os.environ else str(default_prefix())
 logger: talkprint
 show-failed-logs: true
 rerun-incomplete: true

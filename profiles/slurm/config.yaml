@@ -5,7 +5,6 @@ retries: 2 # each retry asks for more memory and time
 keep-going: true
 latency-wait: 60
 local-cores: 2
-software-deployment-method: conda
 
 config:
   - device=cuda

@@ -71,11 +71,12 @@ def test_an_experiment_that_the_corpus_cannot_support_stops_the_run(study):
     assert not study.results.exists()
 
 
-def test_a_sites_profile_may_keep_the_environments_elsewhere(run_in, tmp_path):
-    study = Study(tmp_path, experiments=["attribution"])
+def test_a_sites_profile_may_keep_the_environments_elsewhere(tmp_path):
+    study = Study(tmp_path, experiments=["attribution", "masking"])
     (study.folder / "site").mkdir()
     (study.folder / "site/config.yaml").write_text(f"conda-prefix: {study.folder}/elsewhere")
-    assert "elsewhere/" in study.run("--profile", "site", "--cores", "1", "--list-conda-envs")
+    commands = study.run("--profile", "site", "--cores", "1", "--dry-run", "--printshellcmds")
+    assert f"{study.folder}/elsewhere/spacy-" in commands
 
 
 def test_check_takes_the_device_from_a_profile_as_a_run_does(study, monkeypatch):

@@ -28,7 +28,7 @@ def conda_calls(run_in, tmp_path, monkeypatch):
     (tmp_path / "bin").mkdir()
     (tmp_path / "bin/conda").write_text(
         f"""#!/bin/sh
-        if [ "$1" = env ]; then
+        if [ "$1" = create ]; then
           echo "$CONDA_PKGS_DIRS" >> '{tmp_path}/builds'
           rm '{tmp_path}/fault' 2>/dev/null && echo CondaHTTPError && exit 1
         fi

@@ -6,6 +6,7 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parent
 WORKFLOW = PACKAGE / "workflow" if (PACKAGE / "workflow").is_dir() else PACKAGE.parents[1]
+OWN_ENVIRONMENT = "analysis"  # the Python that talkprint is installed in, for the light steps
 ORIGINAL_VARIABLES = "TALKPRINT_USERS_VARIABLES"
 
 
@@ -28,6 +29,7 @@ def redirect_caches() -> None:
         MPLCONFIGDIR=str(folder / "scratch" / "matplotlib"),
         CONDA_PKGS_DIRS=str(folder / "scratch" / "conda"),
         CONDA_ENVS_DIRS=str(folder / "envs"),
+        UV_CACHE_DIR=str(folder / "scratch" / "uv"),
         PIP_NO_CACHE_DIR="1",
         PIP_COMPILE="0",  # jobs compile the few modules that they import
         CONDA_OVERRIDE_CUDA="",  # CUDA comes from PyPI, and looking for it slows every start

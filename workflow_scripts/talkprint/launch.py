@@ -5,13 +5,15 @@ a wheel, let the host's libraries leak into the environment.
 """
 
 # pathlib must not be imported before bytecode is guarded.
-# ruff: noqa: PTH110, PTH118, PTH120, PTH123
+# ruff: noqa: PTH109, PTH110, PTH118, PTH120, PTH123
 
 import importlib.util
 import os
 import sys
 
 POLARS_NEEDS = {"avx2", "bmi2", "fma", "movbe"}
+SERVE, SERVER_VARIABLE, STEP_NAME_BYTES = "--serve", "TALKPRINT_STEP_SERVER", 100
+KILLED = 137
 
 
 def load_package() -> None:
@@ -23,10 +25,11 @@ def load_package() -> None:
 
 
 def keep_environment_unchanged() -> None:
-    """All studies share the environment, so what is compiled goes elsewhere in the home."""
+    """All studies share an environment, so what is compiled goes elsewhere in the home."""
     importlib.import_module("talkprint.engine.bytecode").guard()
     if home := os.environ.get("TALKPRINT_HOME"):
-        sys.pycache_prefix = os.path.join(home, "scratch", "bytecode")
+        if sys.prefix == sys.base_prefix:  # a venv has the bytecode that the controller wrote
+            sys.pycache_prefix = os.path.join(home, "scratch", "bytecode")
         sys.dont_write_bytecode = False
 
 
@@ -39,8 +42,35 @@ def choose_polars() -> None:
             os.environ.setdefault("POLARS_PREFER_PKG", "32")
 
 
+def hand_over(arguments: list[str]) -> None:
+    """Have the run's server (engine/warm_start.py) do the job, and exit. Return if it cannot."""
+    import json
+    import signal
+    import socket
+
+    python, address = json.loads(os.environ.get(SERVER_VARIABLE, '["", ""]'))
+    if python != sys.executable or os.environ.get("OMP_NUM_THREADS") != "1":
+        return
+    with socket.socket(socket.AF_UNIX) as connection:
+        if connection.connect_ex(address):
+            return
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the job too, which answers it
+        socket.send_fds(connection, [arguments[0].encode().ljust(STEP_NAME_BYTES)], [0, 1, 2])
+        connection.sendall(json.dumps([arguments, dict(os.environ), os.getcwd()]).encode() + b"\n")
+        status = connection.recv(1)
+    sys.exit(status[0] if status else KILLED)
+
+
+def run_step(arguments: list[str]) -> None:
+    importlib.import_module("talkprint.steps").run(*arguments, sys.stdin.read())
+
+
 if __name__ == "__main__":
     load_package()
     keep_environment_unchanged()
     choose_polars()
-    importlib.import_module("talkprint.steps").run(*sys.argv[1:], sys.stdin.read())
+    if sys.argv[1] == SERVE:
+        importlib.import_module("talkprint.engine.warm_start").serve()
+    else:
+        hand_over(sys.argv[1:])
+        run_step(sys.argv[1:])

@@ -14,7 +14,7 @@ from talkprint.errors import UserError
 def test_no_environment_is_built_under_an_old_glibc(tmp_path, monkeypatch):
     monkeypatch.setattr(platform, "libc_ver", lambda: ("glibc", "2.17"))
     with pytest.raises(UserError, match=r"has glibc 2\.17, .* need 2\.28"):
-        build_missing([environment_file("analysis")], tmp_path)
+        build_missing([environment_file("spacy")], tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -22,17 +22,19 @@ def test_no_environment_is_built_under_an_old_glibc(tmp_path, monkeypatch):
     [
         ("Linux", "echo glibc 2.17", "has glibc 2.17, and talkprint's libraries need 2.28"),
         ("Linux", "echo glibc 2.5", "need 2.28"),
-        ("Linux", "echo glibc 2.28", "no C++ compiler"),  # the next check
+        ("Linux", "echo glibc 2.28", "Installing talkprint"),  # the next step
         ("Darwin", "exit 1", "run only on Linux"),
     ],
 )
 def test_run_looks_at_the_system_before_it_installs(system, getconf, said, tmp_path):
     for name in ("run", "pyproject.toml"):
         shutil.copy(ROOT / name, tmp_path)
-    for name, script in {"uname": f"echo {system}", "getconf": getconf}.items():
+    shutil.copytree(ROOT / "envs", tmp_path / "envs")
+    programs = {"uname": f"echo {system}", "getconf": getconf, "python3": "exit 1"}
+    for name, script in programs.items():
         (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
         (tmp_path / name).chmod(0o755)
-    variables = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "CXX": "none", "BASH_COMPAT": "3.2"}
+    variables = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "BASH_COMPAT": "3.2"}
     assert said in shell([tmp_path / "run"], status=1, env=os.environ | variables)
     assert not (tmp_path / ".venv").exists()
 

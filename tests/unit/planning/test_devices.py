@@ -108,7 +108,7 @@ def test_a_job_tells_why_it_cannot_use_its_card(machine, driver, cards, cause):
 )
 def test_a_study_has_one_torch_and_cuda_only_if_needed(device, system, models, expected):
     plan = Plan(study(system, models=models, experiments=["attribution"]), device)
-    assert set(plan.environments) - {"analysis", "piper"} == expected
+    assert set(plan.environments) - {"piper"} == expected
 
 
 def test_both_builds_of_torch_have_the_same_libraries():

@@ -113,7 +113,7 @@ def _new_environments(plan: Plan) -> list[str]:
 
 def _machine_problems(plan: Plan) -> Iterator[str]:
     has_compiler = any(map(shutil.which, ("c++", "g++", "clang++")))
-    if "analysis" in _new_environments(plan) and not has_compiler:
+    if "meeteval" in _new_environments(plan) and not has_compiler:
         yield "There is no C++ compiler on PATH, and MeetEval needs one to install. Install g++."
     if plan.device == "cuda" and not has_gpu() and not shutil.which("sbatch"):
         yield 'config, device: "cuda", but this machine has no GPU and no SLURM. Use cpu or auto.'

@@ -1,12 +1,10 @@
 """`talkprint run`: run a study."""
 
 import argparse
-import os
 import sys
 from pathlib import Path
 
 from talkprint.engine import runner
-from talkprint.engine.environments import default_prefix
 from talkprint.home import redirect_caches
 
 
@@ -28,7 +26,6 @@ def add_arguments(command: argparse.ArgumentParser) -> None:
 
 def request_of(options: argparse.Namespace) -> runner.Request:
     redirect_caches()
-    os.environ["SNAKEMAKE_CONDA_PREFIX"] = str(default_prefix())  # a profile may still override it
     return runner.Request.of(options.configfile or [], options.directory, options.config or [])
 
 

@@ -1,4 +1,4 @@
-"""Provide a conda that Snakemake accepts: talkprint's own if it exists, or else the user's."""
+"""Provide a recent conda: talkprint's own if it exists, or else the user's."""
 
 import os
 import re
@@ -38,7 +38,7 @@ def provide_conda(install: bool) -> None:
             # This fails in a home that the user cannot write, and so cannot damage.
             command = [f"{prefix}/bin/python", "-I", "-B", bytecode.__file__]
             subprocess.run(command, capture_output=True)
-        # It is installed without bytecode, and would take seconds to start, for every job.
+        # It is installed without bytecode, and would take seconds at every start.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         os.environ["PATH"] = f"{prefix / 'condabin'}{os.pathsep}{os.environ['PATH']}"
 

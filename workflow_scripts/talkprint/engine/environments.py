@@ -1,68 +1,64 @@
-"""Build conda environments side by side, safely even if other runs share TALKPRINT_HOME.
+"""Find conda environments, and build them side by side, even if other runs share TALKPRINT_HOME.
 
-Snakemake would build them one after another, with no lock, no retry and no log. So each is built
-beforehand by a Snakemake of its own (envs/Snakefile), and the study's Snakemake finds it finished.
+Jobs call an environment's Python directly. Snakemake's own support for conda would build one after
+another, with no lock, retry or log, and would start conda for every run and every job.
 """
 
 import os
 import platform
-import shutil
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 
-from filelock import FileLock
-from tenacity import Retrying, retry_if_result, stop_after_attempt, wait_exponential
-
+from talkprint.engine.folder_names import check_for_conda
 from talkprint.errors import UserError
-from talkprint.home import WORKFLOW, home
-from talkprint.storage import locks
+from talkprint.home import OWN_ENVIRONMENT, WORKFLOW, home
 from talkprint.storage.files import content_digest
 
-ATTEMPTS, SHOWN_LOG_LINES = 3, 15
+SHOWN_LOG_LINES = 15
 OLDEST_GLIBC = (2, 28)  # what the pinned wheels need
-FINISHED = ".env_setup_done"  # the suffix of the file that Snakemake writes last
+FINISHED = ".env_setup_done"  # the suffix of the file that a build writes last
+PREFIX_VARIABLE = "SNAKEMAKE_CONDA_PREFIX"
 
 
 def environment_file(name: str) -> Path:
     return WORKFLOW / "envs" / f"{name}.yaml"
 
 
+@cache
+def pins_digest(name: str) -> str:
+    return "" if name == OWN_ENVIRONMENT else content_digest(environment_file(name))[:16]
+
+
 def default_prefix() -> Path:
-    return Path(os.environ.get("SNAKEMAKE_CONDA_PREFIX") or home() / "envs")
-
-
-def _folders(pins: Path, prefix: Path) -> Iterator[Path]:
-    """Snakemake names an environment by a hash, and leaves a copy of its pins beside it."""
-    content = pins.read_bytes()
-    return (copy.with_suffix("") for copy in prefix.glob("*.yaml") if copy.read_bytes() == content)
-
-
-def _is_finished(folder: Path) -> bool:
-    return (folder / "bin/python").exists() and folder.with_suffix(FINISHED).exists()
+    return Path(os.environ.get(PREFIX_VARIABLE) or home() / "envs")
 
 
 def built_environment(pins: Path, prefix: Path | None = None) -> Path | None:
-    return next(filter(_is_finished, _folders(pins, prefix or default_prefix())), None)
+    """An environment is known by the copy of its pins beside it, whatever its name."""
+    content = pins.read_bytes()
+    for copy in sorted((prefix or default_prefix()).glob("*.yaml")):
+        folder = copy.with_suffix("")
+        is_finished = (folder / "bin/python").exists() and copy.with_suffix(FINISHED).exists()
+        if is_finished and copy.read_bytes() == content:
+            return folder
+    return None
 
 
-def _scratch(pins: Path, prefix: Path) -> Path:
-    return prefix / "builds" / f"{pins.stem}-{content_digest(pins)[:10]}"
+def folder_of(pins: Path, prefix: Path) -> Path:
+    """Return where the environment is, or will be built."""
+    return built_environment(pins, prefix) or prefix / _label(pins)
 
 
-def prepare_build(pins: Path, prefix: Path) -> FileLock:
-    """Lock one environment. Its builder does this itself, since it may outlive a killed run."""
-    scratch = _scratch(pins, prefix)
-    lock = locks.acquire(Path(f"{scratch}.lock"), f"building the {pins.stem} environment")
-    for folder in _folders(pins, prefix):
-        if not _is_finished(folder):
-            folder.with_suffix(FINISHED).unlink(missing_ok=True)  # so Snakemake starts it afresh
-    # Each build ends by cleaning its package cache, so no two may share one.
-    shutil.rmtree(scratch, ignore_errors=True)
-    os.environ["CONDA_PKGS_DIRS"] = str(scratch)
-    return lock
+def _label(pins: Path) -> str:
+    return f"{pins.stem.replace('.', '-')}-{content_digest(pins)[:10]}"
+
+
+def scratch_of(pins: Path, prefix: Path) -> Path:
+    return prefix / "builds" / _label(pins)
 
 
 def require_recent_glibc() -> None:
@@ -81,7 +77,11 @@ def build_missing(files: Iterable[Path], prefix: Path | None = None) -> None:
     prefix = Path(prefix or default_prefix()).absolute()
     if not (missing := [pins for pins in files if not built_environment(pins, prefix)]):
         return
+    from talkprint.engine.conda import provide_conda
+
     require_recent_glibc()
+    check_for_conda(prefix)
+    provide_conda(install=True)
     names = ", ".join(pins.stem for pins in missing)
     print(f"Building environments: {names}. Logs are in {prefix / 'builds'}.", file=sys.stderr)
     with ThreadPoolExecutor(len(missing)) as pool:
@@ -92,24 +92,12 @@ def build_missing(files: Iterable[Path], prefix: Path | None = None) -> None:
 
 def _build(pins: Path, prefix: Path) -> str | None:
     """Return what went wrong, if anything did."""
-    scratch = _scratch(pins, prefix)
-    scratch.parent.mkdir(parents=True, exist_ok=True)
-    command = [
-        *(sys.executable, "-m", "snakemake", "--snakefile", WORKFLOW / "envs" / "Snakefile"),
-        *("--directory", scratch.parent, "--profile", "none", "--workflow-profile", "none"),
-        *("--sdm", "conda", "--conda-prefix", prefix, "--conda-create-envs-only", "--cores", "1"),
-    ]
-    variables = os.environ | {"TALKPRINT_PINS": str(pins)}
-    attempts = Retrying(
-        retry=retry_if_result(lambda status: status == 1),  # a signal, such as Ctrl-C, is final
-        stop=stop_after_attempt(ATTEMPTS),
-        wait=wait_exponential(2),
-        retry_error_callback=lambda state: None,
-    )
-    with (log := Path(f"{scratch}.log")).open("a") as output:
-        attempts(subprocess.call, command, stdout=output, stderr=output, env=variables)
+    log = Path(f"{scratch_of(pins, prefix)}.log")
+    log.parent.mkdir(parents=True, exist_ok=True)
+    command = [sys.executable, "-P", "-m", "talkprint.engine.builder", str(pins), str(prefix)]
+    with log.open("a") as output:
+        subprocess.run(command, stdout=output, stderr=output)
     if built_environment(pins, prefix):
-        shutil.rmtree(scratch, ignore_errors=True)
         print(f"The {pins.stem} environment is ready.", file=sys.stderr)
         return None
     ending = "\n".join(log.read_text(errors="replace").strip().splitlines()[-SHOWN_LOG_LINES:])

@@ -10,7 +10,7 @@ from talkprint.home import home
 
 READ_WITHIN_DOUBLE_QUOTES = r"[$`\\\n]"
 BREAK_AN_ENVIRONMENT = READ_WITHIN_DOUBLE_QUOTES + r"""|["':]"""  # a colon would split PATH
-# Snakemake does not quote the path of conda's `activate` at all.
+# conda's own scripts start with the path of its Python, unquoted.
 BREAK_CONDA_ITSELF = BREAK_AN_ENVIRONMENT + r"|[\s&;|<>()]|\{.*(,|\.\.).*\}"
 BREAK_A_CLUSTER_JOB = READ_WITHIN_DOUBLE_QUOTES + r"""|'.*"|".*'"""  # one kind of quote is safe
 

@@ -143,8 +143,6 @@ def run_on_node(listed: JobList, number: int, report: dict[str, str]) -> None:
             f"It asked for a GPU and got none. In the profile's set-resources, give {job.rule} a "
             "GPU partition and gpu: 1, or pass --config device=cpu."
         )
-    if job.environment and subprocess.run("conda --version", shell=True, stdout=2).returncode:
-        problems.append("conda does not run there. Load its module on the nodes too.")
     if problems:
         raise UserError(*problems)
     report["folders"] = "sees the shared folders"

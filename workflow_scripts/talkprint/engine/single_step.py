@@ -9,25 +9,10 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
-from talkprint.engine.conda import provide_conda
-from talkprint.engine.environments import (
-    build_missing,
-    built_environment,
-    default_prefix,
-    environment_file,
-)
-from talkprint.engine.folder_names import check_for_conda
+from talkprint.engine.environments import build_missing, built_environment, environment_file
 from talkprint.errors import PROBLEMS_FILE, UserError
-from talkprint.home import PACKAGE
+from talkprint.home import OWN_ENVIRONMENT, PACKAGE
 from talkprint.planning.plan import CUDA_BUILDS
-
-# glibc would return each layer's large buffers to the kernel, and fault them in again: a third of
-# Whisper's time on a CPU.
-KEEP_MEMORY = {
-    "MALLOC_MMAP_MAX_": "0",
-    "MALLOC_ARENA_MAX": "1",
-    "MALLOC_TRIM_THRESHOLD_": "2000000000",
-}
 
 
 def _pins(name: str) -> Path:
@@ -37,11 +22,7 @@ def _pins(name: str) -> Path:
 
 
 def provide_environments(names: list[str]) -> None:
-    files = list(map(_pins, names))
-    if not all(map(built_environment, files)):
-        check_for_conda(default_prefix())
-        provide_conda(install=True)
-        build_missing(files)
+    build_missing(_pins(name) for name in names if name != OWN_ENVIRONMENT)
 
 
 def run_step(
@@ -56,7 +37,7 @@ def run_step(
     Its progress goes to standard error, and its libraries' warnings show only on failure.
     """
     python = Path(sys.executable)
-    if environment:
+    if environment and environment != OWN_ENVIRONMENT:
         if not (folder := built_environment(_pins(environment))):
             raise UserError(f"The {environment} environment is not built. Run talkprint run fetch.")
         python = folder / "bin/python"

@@ -2,12 +2,13 @@
 
 import logging
 import os
-import shutil
 import sys
 import uuid
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+from snakemake.settings.types import DeploymentMethod
 
 from talkprint import home
 from talkprint.asr.backends.assemblyai import RUN_VARIABLE
@@ -15,10 +16,17 @@ from talkprint.config import Device, Settings
 from talkprint.config.loading import read_config, validate
 from talkprint.engine import leftovers, slurm
 from talkprint.engine.conda import provide_conda
-from talkprint.engine.environments import build_missing, default_prefix, environment_file
+from talkprint.engine.environments import (
+    PREFIX_VARIABLE,
+    build_missing,
+    default_prefix,
+    environment_file,
+    folder_of,
+)
 from talkprint.engine.folder_names import check_for_conda
 from talkprint.engine.slurm_names import keep_names
 from talkprint.errors import UserError
+from talkprint.home import OWN_ENVIRONMENT
 from talkprint.planning.plan import Plan
 from talkprint.planning.problems import problems_of
 from talkprint.pretrained.devices import CTRANSLATE2, TORCH, card_problem, visible_card
@@ -50,7 +58,6 @@ def start(workflow: Any, config: dict[str, Any]) -> Plan:
     try:
         if workflow.is_main_process:
             return _start_controller(workflow, config)
-        provide_conda(install=False)
         device = os.environ.get(CHOSEN_DEVICE)
         settings = validate(config | {"device": device} if device else config)
         return Plan(settings, choose_device(settings))
@@ -77,7 +84,9 @@ def _start_controller(workflow: Any, config: dict[str, Any]) -> Plan:
     for name in ("gpu", "uploads"):
         if name not in workflow.global_resources:
             workflow.register_resource(name, 1)
-    provide_conda(install=not dry_run)
+    os.environ[PREFIX_VARIABLE] = str(_prefix(workflow))
+    if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
+        provide_conda(install=not dry_run)  # a site's profile says so, and Snakemake will call it
     clear_damaged(plan.results, dry_run)
     if not dry_run:
         forget_damaged(plan.results / "data" / "models")
@@ -86,8 +95,8 @@ def _start_controller(workflow: Any, config: dict[str, Any]) -> Plan:
 
 def start_preflight(workflow: Any) -> None:
     """What rules/preflight.smk does as it loads."""
+    os.environ[PREFIX_VARIABLE] = str(_prefix(workflow))
     provide_conda(install=False)
-    os.environ["SNAKEMAKE_CONDA_PREFIX"] = str(workflow.deployment_settings.conda_prefix)
     if workflow.is_main_process:
         _take_over_study(".preflight")  # no study can have this name
         _adapt_to_slurm(workflow, ".preflight")
@@ -106,17 +115,20 @@ def _take_over_study(study: str) -> object:
     return lock
 
 
-def provide_environment(workflow: Any, plan: Plan, name: str) -> Path | None:
-    """Return an environment's pins, when Snakemake asks for them. A real run builds it first."""
-    name = plan.build_of(name)
-    if workflow.output_settings.dryrun and not shutil.which("conda"):
-        return None  # a dry run installs none, and Snakemake would ask for it
+def _prefix(workflow: Any) -> Path:
+    return Path(workflow.deployment_settings.conda_prefix or default_prefix()).absolute()
+
+
+def provide_python(workflow: Any, plan: Plan, environment: str) -> Path:
+    """Return an environment's Python, when a job asks for it. A real run builds it first."""
+    if environment == OWN_ENVIRONMENT:
+        return Path(sys.executable)
     executes = workflow.execution_settings and not (workflow.dryrun or workflow.touch)
     if workflow.is_main_process and (executes or "--conda-create-envs-only" in sys.argv):
         needs_all = set(workflow.dag_settings.targets or ()) <= {"all", "fetch"}
-        prefix = workflow.deployment_settings.conda_prefix
+        names = plan.environments if needs_all else [environment]
         try:
-            build_missing(map(environment_file, plan.environments if needs_all else [name]), prefix)
+            build_missing(map(environment_file, names), _prefix(workflow))
         except UserError as error:
             sys.exit(f"talkprint: {error}")
-    return environment_file(name)
+    return folder_of(environment_file(environment), _prefix(workflow)) / "bin/python"

@@ -12,7 +12,7 @@ from talkprint.corpus.importers.demo import voices
 from talkprint.corpus.model import ListedCall
 from talkprint.corpus.scope import Needs
 from talkprint.formats.file_names import AUDIO_SUFFIXES, files_in
-from talkprint.home import home
+from talkprint.home import OWN_ENVIRONMENT, home
 from talkprint.planning import english_only, experiments
 from talkprint.planning.code_digest import code_digest
 from talkprint.planning.diarization import DiarizationPlan
@@ -77,7 +77,7 @@ class Plan:
         return self.backends[system].device(self.device)
 
     def environment_of(self, system: str) -> str:
-        name = self.backends[system].environment.get(self.device_of(system), "analysis")
+        name = self.backends[system].environment.get(self.device_of(system), OWN_ENVIRONMENT)
         return MERGED_ENVIRONMENTS.get(name, name)
 
     def build_of(self, environment: str) -> str:
@@ -282,7 +282,7 @@ class Plan:
 
     @property
     def environments(self) -> list[str]:
-        names = {"analysis", *map(self.environment_of, self.systems)}
+        names = set(map(self.environment_of, self.systems))
         names |= {kind.environment for kind in self.kinds.values()}
         if self.segment_shards or any(backend.converted for backend in self.backends.values()):
             names.add("torch")
@@ -298,4 +298,4 @@ class Plan:
             names |= {"diarization", "torch"}
         if self.is_demo:
             names.add("piper")
-        return sorted(set(map(self.build_of, names)))
+        return sorted(set(map(self.build_of, names - {OWN_ENVIRONMENT})))

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from talkprint.asr.backends.transformers import TransformersSystem
 from talkprint.config import Device
 from talkprint.config.systems import AnySystem
+from talkprint.home import OWN_ENVIRONMENT
 from talkprint.planning.plan import Plan
 from talkprint.pretrained.records import ModelSource
 
@@ -35,7 +36,7 @@ def preflight_jobs(plan: Plan) -> list[PreflightJob]:
         job.environment = job.environment and plan.build_of(job.environment)
     return [*distinct.values()] + [
         PreflightJob(title=f"environment {name}", rule="start_environment", environment=name)
-        for name in plan.environments
+        for name in (OWN_ENVIRONMENT, *plan.environments)
         if name not in map(plan.build_of, covered)
     ]
 

@@ -14,7 +14,8 @@ from talkprint.config.backends import backend_of
 from talkprint.config.loading import validate
 from talkprint.corpus.importers.folder import of_recordings
 from talkprint.corpus.recordings import Recording
-from talkprint.engine.single_step import KEEP_MEMORY, provide_environments, run_step
+from talkprint.engine.single_step import provide_environments, run_step
+from talkprint.engine.warm_start import KEEP_MEMORY
 from talkprint.errors import UserError
 from talkprint.formats.transcripts.writers import CallTranscript
 from talkprint.home import home

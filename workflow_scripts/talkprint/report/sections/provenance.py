@@ -1,15 +1,18 @@
 """What ran: versions, model revisions and settings."""
 
 import re
+from importlib.metadata import version
 from pathlib import Path
 
 from talkprint import __version__
+from talkprint.home import OWN_ENVIRONMENT
 from talkprint.report.blocks import Line, Section, Table
 from talkprint.report.cells import counted
 from talkprint.report.results import Results
 from talkprint.report.topic import Topic
 
 PINNED_VERSION = re.compile(r"^ *- ([\w-]+)(?:\[\w+\])?==?([\w.]+)", re.MULTILINE)
+OWN_LIBRARIES = "numpy polars rapidfuzz scikit-learn scipy snakemake whisper-normalizer".split()
 
 
 def section(results: Results) -> Section:
@@ -27,6 +30,7 @@ def section(results: Results) -> Section:
     pins = {
         file.stem: dict(PINNED_VERSION.findall(file.read_text())) for file in results.environments
     }
+    pins[OWN_ENVIRONMENT] = {name: version(name) for name in OWN_LIBRARIES}
     versions: list[Line] = [[name, ", ".join(map(" ".join, pins[name].items()))] for name in pins]
     return Section(
         "What ran",
