@@ -1,6 +1,7 @@
 """tcpWER, against MeetEval and worked answers."""
 
 import json
+import random
 import tempfile
 from decimal import Decimal
 from pathlib import Path
@@ -53,6 +54,19 @@ def test_words_with_their_own_times_equal_meeteval(reference, hypothesis, collar
     with tempfile.TemporaryDirectory() as root:
         files = write_stm(Path(root, "r.stm"), one_speaker), write(Path(root, "h.ctm"), *words)
         assert_equal_to_meeteval(*files, collar)
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("collar", [0.50003, 5.00003, 500])
+def test_long_calls_whose_speakers_overlap_themselves_equal_meeteval(tmp_path, seed, collar):
+    draw = random.Random(seed)
+
+    def turn():
+        words = draw.choices(["a", "be", "sea", "dreary"], k=draw.randint(1, 30))
+        return draw.choice("XY"), draw.randrange(3000), draw.choice([3, 40, 90, 900]), words
+
+    files = (write_stm(tmp_path / name, [turn() for _ in range(60)]) for name in ("r.stm", "h.stm"))
+    assert_equal_to_meeteval(*files, collar)
 
 
 def _start(turn):

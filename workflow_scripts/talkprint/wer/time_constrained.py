@@ -1,13 +1,8 @@
-"""tcpWER (time-constrained cpWER), in which two words match only if they are close in time.
-
-The edit distance is MeetEval's. Its other steps are much slower, and cannot mix the times of turns
-with those of words, so they are done here.
-"""
+"""tcpWER (time-constrained cpWER), in which two words match only if they are close in time."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import accumulate, groupby, pairwise
-from operator import itemgetter
+from itertools import chain, groupby
+from operator import attrgetter, itemgetter
 
 import numpy as np
 
@@ -17,54 +12,61 @@ from talkprint.text.piece_ranges import piece_ranges
 from talkprint.text.speaker_matching import words_as_ids
 from talkprint.wer.pairing import Call
 from talkprint.wer.scorers import Words
+from talkprint.wer.timed_alignment import TimedWords, errors_saved
 
-Span = tuple[float, float]  # seconds
-Segment = tuple[float, float, Words]
-Speaker = tuple[Words, list[Span]]
+Segment = tuple[float, float, Words]  # its start and end in seconds, and its words
 DECIMALS = 6  # of a second. Rounding keeps floating-point noise from deciding at a collar's edge.
 
 
 def time_constrained_errors(call: Call, collar: float) -> int | None:
     """Return the call's errors, or None if it lacks speaker labels or any turn's times."""
-    from meeteval.wer.matching.cy_levenshtein import time_constrained_levenshtein_distance
     from scipy.optimize import linear_sum_assignment
 
     if not call.has_speakers:
         return None
-    reference, hypothesis = _speakers(call, "reference"), _speakers(call, "hypothesis", collar)
-    if reference is None or hypothesis is None:
+    said, heard = _segments(call, "reference"), _segments(call, "hypothesis")
+    if said is None or heard is None:
         return None
-
-    def saving(said: Speaker, heard: Speaker) -> int:
-        """Return the errors that pairing them spares, against deleting and inserting all."""
-        ids = words_as_ids(said[0], heard[0])
-        return sum(map(len, ids)) - time_constrained_levenshtein_distance(*ids, said[1], heard[1])
-
-    savings = np.array([[saving(said, heard) for heard in hypothesis] for said in reference], int)
+    ids = words_as_ids(*(chain(*(words for *_, words in own)) for own in said + heard))
+    reference = [_timed(*speaker) for speaker in zip(said, ids, strict=False)]
+    hypothesis = [_timed(*speaker, collar) for speaker in zip(heard, ids[len(said) :], strict=True)]
+    savings = np.array([[errors_saved(r, h) for h in hypothesis] for r in reference], int)
     savings = savings.reshape(len(reference), len(hypothesis))
     best = savings[linear_sum_assignment(savings, maximize=True)].sum()
-    return sum(len(words) for words, _ in reference + hypothesis) - int(best)
+    return sum(map(len, ids)) - int(best)
 
 
-def _speakers(call: Call, role: str, collar: float | None = None) -> list[Speaker] | None:
-    """Return each speaker's words and times. With a collar, a word lies around its midpoint."""
+def _segments(call: Call, role: str) -> list[list[Segment]] | None:
+    """Return each speaker's segments in order of time: turns, or words that have their own."""
     segments: dict[str, list[Segment]] = defaultdict(list)
+    of_role = attrgetter(f"{role}_start", f"{role}_end", role)
     for pair, timed_words in zip(call.closest_pairs, call.word_times(role), strict=True):
-        words, start, end = (getattr(pair, role + part) for part in ("", "_start", "_end"))
+        start, end, words = of_role(pair)
         if not words:
             continue
         if start is None or end is None:
             return None
-        by_word = _by_word(words, timed_words or [], call.normalize)
+        by_word = timed_words and _by_word(words, timed_words, call.normalize)
         segments[pair.side] += by_word or [(start, end, words)]
-    speakers = []
-    for own in segments.values():
-        own.sort(key=itemgetter(0))
-        spans = np.array([span for segment in own for span in _by_length(*segment)])
-        if collar is not None:
-            spans = spans.mean(axis=1, keepdims=True) + np.array([-collar, collar])
-        speakers.append(([w for *_, words in own for w in words], spans.round(DECIMALS).tolist()))
-    return speakers
+    return [sorted(own, key=itemgetter(0)) for own in segments.values()]
+
+
+def _timed(segments: list[Segment], ids: list[int], collar: float | None = None) -> TimedWords:
+    """Share each segment's time among its words, by their numbers of characters.
+
+    With a collar, a word lies around its midpoint.
+    """
+    starts, ends, texts = zip(*segments, strict=True)
+    counts = np.fromiter(map(len, texts), int)
+    edges = np.fromiter(chain([0], map(len, chain(*texts))), int, len(ids) + 1).cumsum()
+    last = counts.cumsum()
+    start, end, before, after = (
+        np.repeat(column, counts) for column in (starts, ends, edges[last - counts], edges[last])
+    )
+    spans = start + (end - start) * (np.array([edges[:-1], edges[1:]]) - before) / (after - before)
+    if collar is not None:
+        spans = (spans[0] + spans[1]) / 2 + np.array([[-collar], [collar]])
+    return TimedWords(np.array(ids, np.int32), *spans.round(DECIMALS))
 
 
 def _by_word(words: Words, timed: list[Row], normalize: Normalize) -> list[Segment]:
@@ -79,9 +81,3 @@ def _by_word(words: Words, timed: list[Row], normalize: Normalize) -> list[Segme
             segments.append((joined[0]["start"], joined[-1]["end"], words[done : place.stop]))
             done = place.stop
     return segments if done == len(words) else []
-
-
-def _by_length(start: float, end: float, words: Words) -> Iterator[Span]:
-    """Share a segment's time among its words, by their numbers of characters."""
-    edges = list(accumulate(map(len, words), initial=0))
-    return pairwise(start + (end - start) * edge / edges[-1] for edge in edges)

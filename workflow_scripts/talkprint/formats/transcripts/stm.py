@@ -17,17 +17,15 @@ GAP = "inter_segment_gap"  # nobody speaks, so a hypothesis's words there are in
 NOBODY = {*IGNORED, GAP}
 
 
+def _parse(line: str) -> tuple[str, int | None, str, float, float, str]:
+    call, channel, speaker, start, end, *text = line.split(maxsplit=5)
+    return call, channel_number(channel), speaker, float(start), float(end), "".join(text)
+
+
 def read(file: TranscriptFile) -> list[ParsedTurn]:
-    from meeteval.io.stm import STMLine
-
-    def parse(line: str) -> tuple[STMLine, float, float, int | None]:
-        call, channel, rest = line.split(maxsplit=2)
-        parsed = STMLine.parse(f"{call} 1 {rest}")  # MeetEval refuses a letter as the channel
-        return parsed, float(parsed.begin_time), float(parsed.end_time), channel_number(channel)
-
     turns, spans = [], []
-    for place, (line, start, end, channel) in parse_lines(file, parse, 3, COLUMNS):
-        text, speaker, call, metadata = line.transcript, line.speaker_id, line.filename, {}
+    for place, (call, channel, speaker, start, end, text) in parse_lines(file, _parse, 3, COLUMNS):
+        metadata = {}
         if labels := LABELS.match(text):
             text = text[labels.end() :]
             if sexes := SEXES.keys() & labels[1].lower().split(","):
