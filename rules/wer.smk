@@ -1,6 +1,7 @@
 COUNTS = DATA + "/counts/{system}.parquet"
 ENTITIES, NOISE = DATA + "/entities.parquet", DATA + "/noise/{shard}.parquet"
 HAS_SCORED_AUDIO = any(call.decodable and call.has_reference for call in plan.calls)
+SCORING_ENVIRONMENT = "meeteval" if settings.wer.scorer == "meeteval" else OWN_ENVIRONMENT
 
 
 rule score_wer:
@@ -19,6 +20,7 @@ rule score_wer:
     params:
         **step(
             "wer.score_wer",
+            environment=SCORING_ENVIRONMENT,
             variant=lambda wildcards: wildcards.view,
             settings=settings.wer,
             language=settings.language,
@@ -49,6 +51,7 @@ rule find_errors:
     params:
         **step(
             "wer.find_errors",
+            environment=SCORING_ENVIRONMENT,
             settings=settings.wer,
             quotes=settings.report.quotes,
             language=settings.language,
