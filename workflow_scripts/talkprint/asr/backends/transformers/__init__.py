@@ -1,4 +1,4 @@
-"""Hugging Face CTC and Whisper models, through torch."""
+"""Hugging Face speech-to-text models, through torch."""
 
 from typing import Any, Literal
 
@@ -9,6 +9,7 @@ from talkprint.config.backends import Backend
 class TransformersSystem(MultilingualSystem):
     backend: Literal["transformers"]
     cpu_precision: Literal["float32", "bfloat16", "int8"] = "float32"
+    prompt: str | None = None  # for an audio language model
 
     @property
     def backend_overrides(self) -> dict[str, Any]:
