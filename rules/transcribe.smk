@@ -7,7 +7,7 @@ ON_DEVICE = [name for name in plan.made_by("transcribe") if plan.device_of(name)
 
 
 def system_settings(wildcards):
-    return settings.systems[wildcards.system]
+    return settings.systems[wildcards.system].without_price()
 
 
 def transcript_version(wildcards):

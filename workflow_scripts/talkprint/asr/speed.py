@@ -25,6 +25,7 @@ def total_speed(calls: list[dict[str, Any]], turns: pl.DataFrame) -> dict[str, A
         "silent_turns": (turns["flag"] == "silent").sum(),
         "short_turns": (turns["end"] - turns["start"] < SHORT_SECONDS).sum(),
         "looping_turns": (turns["flag"] == "loop").sum(),
+        "sent_seconds": total("sent_seconds"),
     }
 
 

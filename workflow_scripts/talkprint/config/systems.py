@@ -13,7 +13,7 @@ Split = Literal["train", "val", "test"]
 Crosstalk = Literal["keep", "drop"]
 # These keys do not change the words, or reach the cache key in another form.
 NEVER_IN_CACHE_KEY = set(
-    "splits audio model revision batch_size cpu_precision command crosstalk".split()
+    "splits audio model revision batch_size cpu_precision command crosstalk price_per_hour".split()
 )
 # Existing caches hold these. Any other key counts only if it differs from its default, so that
 # adding a key to a backend leaves its cached transcripts valid.
@@ -28,6 +28,13 @@ class AnySystem(Section):
     is_copy: ClassVar[bool] = False  # it rewrites a transcript, and so has no error rate
     backend: str
     splits: OneOrMore[Split] | None = Field(None, min_length=1)
+    price_per_hour: float | None = Field(None, ge=0, allow_inf_nan=False)  # of audio
+
+    def without_price(self) -> Self:
+        """Return the settings for the system's jobs, which a new price must not make run again."""
+        if self.price_per_hour is None:
+            return self
+        return self.model_validate(self.model_dump(exclude_unset=True, exclude={"price_per_hour"}))
 
     @property
     def cache_settings(self) -> dict[str, Any]:
@@ -91,6 +98,10 @@ class AudioSystem(AudioBasedSystem):
     def named_files(self) -> dict[str, str]:
         """Keys whose patterns must each match one of the model's files. Only those are fetched."""
         return {}
+
+    def for_model(self, folder: Path) -> Self:
+        """Return the system with any settings that depend on the files of its model."""
+        return self
 
     @field_validator("language")
     @classmethod
