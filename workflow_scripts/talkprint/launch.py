@@ -28,7 +28,7 @@ def keep_environment_unchanged() -> None:
     """All studies share an environment, so what is compiled goes elsewhere in the home."""
     importlib.import_module("talkprint.engine.bytecode").guard()
     if home := os.environ.get("TALKPRINT_HOME"):
-        if sys.prefix == sys.base_prefix:  # a venv has the bytecode that the controller wrote
+        if importlib.util.find_spec("snakemake") is None:  # or the controller compiles here anyway
             sys.pycache_prefix = os.path.join(home, "scratch", "bytecode")
         sys.dont_write_bytecode = False
 

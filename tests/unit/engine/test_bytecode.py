@@ -49,7 +49,7 @@ def test_a_job_leaves_its_environment_alone_and_outlives_a_cut_off_file(python, 
     for name in ("__init__.py", "launch.py"):
         shutil.copy(PACKAGE / name, package)
     (package / "steps.py").write_text("import large\ndef run(*arguments): pass")
-    job = [python, "-I", "-B", package / "launch.py"]
+    job = [python, "-I", "-B", package / "launch.py", "step"]
     options = {"env": os.environ | {"TALKPRINT_HOME": str(tmp_path / "home")}, "input": ""}
     before = sorted(tmp_path.glob("env/lib/**/*"))
     for start in (limited(*job), job):

@@ -5,14 +5,16 @@ Comments, docstrings, the rest of each module and the settings that nothing read
 """
 
 import ast
+import sys
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from talkprint.home import PACKAGE
-from talkprint.storage.files import content_digest, digest
+from talkprint.home import PACKAGE, home
+from talkprint.storage.files import content_digest, digest, files_under, fingerprint, write_text
 
 # A new entry in these must rerun nothing. A rule names the entries that its job uses instead.
 REGISTRIES = {
@@ -129,6 +131,19 @@ def _reachable_code(roots: list[str]) -> Iterator[str]:
 
 
 @cache
+def _known_digests() -> Path:
+    """Following the code takes seconds, so the digests are kept until a file of it changes."""
+    files = [file for file in files_under(PACKAGE) if file.suffix != ".pyc"]
+    return home() / "scratch" / "code" / digest(sys.version, fingerprint(files))[:16]
+
+
+@cache
 def code_digest(step: str, *modules: str) -> str:
     """`modules` are the registered plug-ins that the step loads."""
-    return digest(sorted(set(_reachable_code([f"talkprint.steps.{step}", *modules]))))[:16]
+    known = _known_digests() / digest(step, modules)[:16]
+    with suppress(OSError):
+        return known.read_text()
+    found = digest(sorted(set(_reachable_code([f"talkprint.steps.{step}", *modules]))))[:16]
+    with suppress(OSError):  # the home may be another user's
+        write_text(known, found)
+    return found
