@@ -42,6 +42,15 @@ def choose_polars() -> None:
             os.environ.setdefault("POLARS_PREFER_PKG", "32")
 
 
+def collect_garbage_rarely() -> None:
+    """By default, Python looks through the libraries' objects again and again, and as it exits."""
+    import atexit
+    import gc
+
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+
+
 def hand_over(arguments: list[str]) -> None:
     """Have the run's server (engine/warm_start.py) do the job, and exit. Return if it cannot."""
     import json
@@ -69,6 +78,7 @@ if __name__ == "__main__":
     load_package()
     keep_environment_unchanged()
     choose_polars()
+    collect_garbage_rarely()
     if sys.argv[1] == SERVE:
         importlib.import_module("talkprint.engine.warm_start").serve()
     else:

@@ -25,7 +25,7 @@ def changed_by(tmp_path, monkeypatch):
     monkeypatch.setattr(digests, "PACKAGE", copy)
 
     def all_digests():
-        for cached in (digests._file_of, digests._read, digests.code_digest):
+        for cached in (digests._file_of, digests._read, digests._known_digests, digests.code_digest):
             cached.cache_clear()
         return {step: digests.code_digest(step, *modules) for step, modules in STEPS.items()}
 

@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from talkprint import __version__
 from talkprint.errors import UserError, full_disk
-from talkprint.launch import choose_polars
+from talkprint.launch import choose_polars, collect_garbage_rarely
 
 COMMANDS = {
     "run": "run a study",
@@ -63,6 +63,7 @@ def main() -> NoReturn:
     if not arguments or MEANS_RUN.fullmatch(arguments[0]):
         arguments = ["run", *arguments]
     choose_polars()
+    collect_garbage_rarely()
     try:
         options = _parse(arguments)
         # Progress must not end up in a config, or in JSON.

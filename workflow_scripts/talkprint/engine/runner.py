@@ -75,20 +75,12 @@ def _parse_override(override: str) -> dict[str, Any]:
 
 def run(request: Request, others: list[str]) -> int:
     """Run Snakemake with talkprint's defaults for whatever the user's arguments leave open."""
-    from snakemake.cli import args_to_api, get_argument_parser, parse_args
+    from snakemake.cli import args_to_api, parse_args
 
     others = [
         _packaged_profile(flag, value) for flag, value in zip(["", *others], others, strict=False)
     ]
-    parser = get_argument_parser()
-    given, unknown = parser.parse_known_args(others)
-    if flags := [word.partition("=")[0] for word in unknown if word.startswith("-")]:
-        close = get_close_matches(flags[0], re.findall(r"--[a-z-]+", parser.format_usage()), n=1)
-        fix = f"Did you mean {close[0]}?" if close else "See `snakemake --help`."
-        raise UserError(f"{flags[0]} is not a flag of talkprint or Snakemake. {fix}")
-    if configs := [name for name in given.targets or () if name.endswith((".yaml", ".yml"))]:
-        raise UserError(f"{configs[0]} is a config, not a target. Put --configfile before it.")
-    defaults = [] if given.cores or given.jobs or given.profile else ["--cores", "all"]
+    defaults = [] if others and _chooses_cores(others) else ["--cores", "all"]
     parser, options = parse_args([*defaults, *request.arguments, *others])
     if (options.max_jobs_per_timespan.max_jobs, options.max_jobs_per_timespan.timespan) == (100, 1):
         # Under its default rate limit, Snakemake keeps a timer running for every finished job.
@@ -99,6 +91,21 @@ def run(request: Request, others: list[str]) -> int:
     if report.exists() and not options.targets and not options.dryrun:
         announce(report.resolve())
     return 0
+
+
+def _chooses_cores(arguments: list[str]) -> bool:
+    """Also refuse what Snakemake would answer with its whole usage, or with a missing file."""
+    from snakemake.cli import get_argument_parser
+
+    parser = get_argument_parser()
+    given, unknown = parser.parse_known_args(arguments)
+    if flags := [word.partition("=")[0] for word in unknown if word.startswith("-")]:
+        close = get_close_matches(flags[0], re.findall(r"--[a-z-]+", parser.format_usage()), n=1)
+        fix = f"Did you mean {close[0]}?" if close else "See `snakemake --help`."
+        raise UserError(f"{flags[0]} is not a flag of talkprint or Snakemake. {fix}")
+    if configs := [name for name in given.targets or () if name.endswith((".yaml", ".yml"))]:
+        raise UserError(f"{configs[0]} is a config, not a target. Put --configfile before it.")
+    return bool(given.cores or given.jobs or given.profile)
 
 
 def profile_arguments(profile: str | None) -> list[str]:
