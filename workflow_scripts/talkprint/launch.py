@@ -53,19 +53,19 @@ def collect_garbage_rarely() -> None:
 
 def hand_over(arguments: list[str]) -> None:
     """Have the run's server (engine/warm_start.py) do the job, and exit. Return if it cannot."""
-    import json
+    python, _, address = os.environ.get(SERVER_VARIABLE, "").partition("\n")
+    if python != sys.executable or os.environ.get("OMP_NUM_THREADS") != "1":
+        return
+    import marshal  # built in, where json takes longer to import than many a step takes to run
     import signal
     import socket
 
-    python, address = json.loads(os.environ.get(SERVER_VARIABLE, '["", ""]'))
-    if python != sys.executable or os.environ.get("OMP_NUM_THREADS") != "1":
-        return
     with socket.socket(socket.AF_UNIX) as connection:
         if connection.connect_ex(address):
             return
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the job too, which answers it
         socket.send_fds(connection, [arguments[0].encode().ljust(STEP_NAME_BYTES)], [0, 1, 2])
-        connection.sendall(json.dumps([arguments, dict(os.environ), os.getcwd()]).encode() + b"\n")
+        connection.sendall(marshal.dumps((arguments, dict(os.environ), os.getcwd())))
         status = connection.recv(1)
     sys.exit(status[0] if status else KILLED)
 
@@ -75,6 +75,7 @@ def run_step(arguments: list[str]) -> None:
 
 
 if __name__ == "__main__":
+    hand_over(sys.argv[1:])
     load_package()
     keep_environment_unchanged()
     choose_polars()
@@ -82,5 +83,4 @@ if __name__ == "__main__":
     if sys.argv[1] == SERVE:
         importlib.import_module("talkprint.engine.warm_start").serve()
     else:
-        hand_over(sys.argv[1:])
         run_step(sys.argv[1:])

@@ -21,12 +21,13 @@ STEPS = {
 @pytest.fixture
 def changed_by(tmp_path, monkeypatch):
     """Return a function that edits a copy of the package, and names the steps that would rerun."""
-    shutil.copytree(PACKAGE, copy := tmp_path / "talkprint")
+    shutil.copytree(PACKAGE, copy := tmp_path / "talkprint", ignore=shutil.ignore_patterns("*.pyc"))
+    monkeypatch.setenv("TALKPRINT_HOME", str(tmp_path / "home"))
     monkeypatch.setattr(digests, "PACKAGE", copy)
 
     def all_digests():
-        for cached in (digests._file_of, digests._read, digests._known_digests, digests.code_digest):
-            cached.cache_clear()
+        for name in ("_file_of", "_read", "_known_digests", "code_digest"):
+            getattr(digests, name).cache_clear()
         return {step: digests.code_digest(step, *modules) for step, modules in STEPS.items()}
 
     def edit(name, old, new):

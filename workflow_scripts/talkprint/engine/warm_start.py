@@ -8,7 +8,7 @@ import atexit
 import faulthandler
 import gc
 import importlib
-import json
+import marshal
 import os
 import select
 import signal
@@ -37,6 +37,7 @@ STREAMS = 3
 
 def start_server() -> None:
     """Serve this process's jobs until it ends. If the server cannot start, each starts afresh."""
+    os.environ.pop(launch.SERVER_VARIABLE, None)  # another run's, if a job of that started this one
     server = subprocess.Popen(
         [sys.executable, "-I", launch.__file__, launch.SERVE],
         stdin=subprocess.PIPE,  # which closes when this process ends, however it ends
@@ -47,7 +48,7 @@ def start_server() -> None:
     )
     atexit.register(server.communicate)
     if server.stdout and (address := server.stdout.readline().strip()):
-        os.environ[launch.SERVER_VARIABLE] = json.dumps([sys.executable, address])
+        os.environ[launch.SERVER_VARIABLE] = f"{sys.executable}\n{address}"
 
 
 def serve() -> None:
@@ -99,7 +100,7 @@ def _run_job(connection: socket.socket, streams: list[int], handlers: dict[Any, 
         for stop, handler in handlers.items():
             signal.signal(stop, handler)
         faulthandler.enable()
-        arguments, variables, folder = json.loads(connection.makefile().readline())
+        arguments, variables, folder = marshal.load(connection.makefile("rb"))
         os.environ.clear()
         os.environ.update(variables)
         os.chdir(folder)

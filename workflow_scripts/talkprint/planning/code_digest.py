@@ -24,6 +24,8 @@ REGISTRIES = {
     "talkprint.attribution.KINDS",
 }
 SETTINGS_BASE = "talkprint.config.section.Section"
+# A module's statements by the name that they define, and its imported names.
+Contents = tuple[dict[str, list[ast.stmt]], dict[str, str]]
 
 
 @cache
@@ -44,10 +46,15 @@ def _names_defined(statement: ast.stmt) -> list[str]:
 
 
 @cache
-def _read(module: str) -> tuple[dict[str, list[ast.stmt]], dict[str, str]]:
-    """Return a module's statements by the name that they define, and its imported names."""
-    file, imports = _file_of(module), dict[str, str]()
-    tree: Any = ast.parse(file.read_bytes() if file else "")
+def _read(module: str) -> Contents:
+    file = _file_of(module)
+    return _parse(file.read_bytes() if file else b"")
+
+
+@cache
+def _parse(source: bytes) -> Contents:
+    imports: dict[str, str] = {}
+    tree: Any = ast.parse(source)
     for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom):
             imports |= {a.asname or a.name: f"{node.module}.{a.name}" for a in node.names}
