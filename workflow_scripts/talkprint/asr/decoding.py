@@ -15,6 +15,7 @@ import numpy as np
 from talkprint import audio
 from talkprint.asr.packing import Clip, Window, pack
 from talkprint.asr.recogniser import WINDOW_SECONDS, AttachedWord, Recogniser, Word
+from talkprint.asr.timed_text import UntimedText
 from talkprint.errors import UserError
 from talkprint.segmentation.crosstalk.caching import track_of
 from talkprint.segmentation.crosstalk.cancelling import read_track
@@ -237,4 +238,5 @@ def finished_turn(words: list[Word] | None) -> dict[str, Any]:
     text = "".join(w.text if isinstance(w, AttachedWord) else f" {w.text}" for w in words)
     text = text.removeprefix(" ")
     loops = len(text.encode()) > LOOP_COMPRESSION * len(zlib.compress(text.encode()))
-    return {"text": text, "words": list(map(asdict, words)), "flag": "loop" if loops else None}
+    timed = None if any(isinstance(w, UntimedText) for w in words) else list(map(asdict, words))
+    return {"text": text, "words": timed, "flag": "loop" if loops else None}

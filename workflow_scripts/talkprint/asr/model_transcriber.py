@@ -21,7 +21,7 @@ GPU_BATCH_SIZE = 16
 
 class ModelTranscriber(Transcriber):
     def __init__(self, system: AudioSystem, model: FetchedModel, device: Device) -> None:
-        super().__init__(system, device=device)
+        super().__init__(system.for_model(model.path), device=device)
         self._model, self._backend = model, backend_of(system)
 
     @property

@@ -6,7 +6,7 @@ from pathlib import Path
 import tenacity
 
 from talkprint.errors import UserError, full_disk
-from talkprint.pretrained.named_files import UNUSED_FILES, choose_files, find_files
+from talkprint.pretrained.named_files import UNUSED_FILES, choose_files, find_files, with_weights
 from talkprint.pretrained.records import (
     FetchedModel,
     ModelSource,
@@ -15,7 +15,7 @@ from talkprint.pretrained.records import (
     make_folder,
 )
 
-SETTINGS_FILES = ("*.json", "*.txt", "*.model")
+SETTINGS_FILES = ("*.json", "*.txt", "*.model", "*.jinja")
 
 
 def _may_pass(error: BaseException) -> bool:
@@ -96,7 +96,7 @@ def _download(source: ModelSource, revision: str, into: Path) -> str:
 
 def _wanted(source: ModelSource, names: list[str]) -> list[str]:
     if source.named:
-        return list(choose_files(source.id, dict(source.named), names).values())
+        return with_weights(choose_files(source.id, dict(source.named), names).values(), names)
     names = [name for name in names if not any(fnmatch(name, p) for p in UNUSED_FILES)]
     has_safetensors = any(fnmatch(name, "model*.safetensors") for name in names)
     weights = "*model*.safetensors" if has_safetensors else "*pytorch_model*.bin"
