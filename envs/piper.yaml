@@ -10,7 +10,6 @@ dependencies:
       - piper-tts==1.8.0
       - polars[rtcompat]==2.2.0
       - pydantic==2.14.4
-      - scipy==1.17.1
       - soundfile==0.14.0
       - soxr==1.2.0
       - tqdm==4.70.2

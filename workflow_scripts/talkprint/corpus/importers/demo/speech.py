@@ -1,13 +1,17 @@
 """Synthesise the demo's calls, and pass them through a noisy two-channel telephone line."""
 
+import json
+import os
+import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import onnxruntime
 import polars as pl
 import soundfile
 import soxr
-from piper import PiperVoice, SynthesisConfig
-from scipy import signal
+from piper import PiperConfig, PiperVoice, SynthesisConfig
 
 from talkprint.audio import Samples
 from talkprint.corpus.importers.demo import TABLE
@@ -20,15 +24,20 @@ RATE = 8000
 PAUSE_SECONDS = 0.25
 NOISE_LEVEL = 0.012
 CROSSTALK = 0.02
-TELEPHONE_BAND = signal.butter(4, (300, 3400), "bandpass", fs=RATE, output="sos")
+TELEPHONE_BAND, FILTER_ORDER = (300, 3400), 4
+# Piper's own randomness takes no seed, so it is turned off.
+SYNTHESIS = SynthesisConfig(noise_scale=0, noise_w_scale=0, volume=0.5)
+Clause = tuple[str, str]  # a voice, and what it says
+Speech = dict[Clause, tuple[Samples, int]]  # with its sample rate
 
 
 def write_corpus(voices: Path, folder: Path) -> None:
     """Write the `turns` table, and a recording of each call that has audio."""
-    loaded = {name: PiperVoice.load(voices / name) for name in (FEMALE, MALE)}
+    calls = demo_calls()
+    speech = _synthesise(voices, [call for call in calls if call.spoken])
     folder.mkdir(parents=True, exist_ok=True)
     rows = []
-    for call in progress(demo_calls(), "speaking the demo", "calls"):
+    for call in calls:
         turns = [
             {"call": call.name, "speaker": call.speakers[number % 2].name}
             | {"text": text if call.has_reference else None}
@@ -36,7 +45,7 @@ def write_corpus(voices: Path, folder: Path) -> None:
             for number, text in enumerate(call.turns)
         ]
         if call.spoken:
-            samples, times = _record(loaded, call)
+            samples, times = _record(speech, call)
             soundfile.write(folder / f"{call.name}.wav", samples, RATE, subtype="ULAW")
             for turn, (start, end) in zip(turns, times, strict=True):
                 turn |= {"audio": f"{call.name}.wav", "start": start, "end": end}
@@ -44,23 +53,54 @@ def write_corpus(voices: Path, folder: Path) -> None:
     pl.DataFrame(rows, infer_schema_length=None).write_csv(folder / TABLE, float_precision=3)
 
 
-def _record(voices: dict[str, PiperVoice], call: Call) -> tuple[Samples, list[tuple[float, float]]]:
+def _clauses(speaker: Speaker, text: str) -> list[Clause]:
+    return [
+        (FEMALE if speaker.female else MALE, part) for part in re.split("(?<=,) ", text.lower())
+    ]
+
+
+def _synthesise(voices: Path, calls: list[Call]) -> Speech:
+    """Speak each distinct clause once: the calls repeat many."""
+    loaded = {name: _load(voices / name) for name in (FEMALE, MALE)}
+
+    def speak(clause: Clause) -> tuple[Samples, int]:
+        voice = loaded[clause[0]]
+        parts = [part.audio_float_array for part in voice.synthesize(clause[1], SYNTHESIS)]
+        return np.concatenate(parts), voice.config.sample_rate
+
+    turns = [(call.speakers[n % 2], text) for call in calls for n, text in enumerate(call.turns)]
+    clauses = sorted({clause for turn in turns for clause in _clauses(*turn)})
+    with ThreadPoolExecutor(int(os.environ.get("OMP_NUM_THREADS", "1"))) as pool:
+        jobs = {clause: pool.submit(speak, clause) for clause in clauses}
+        return {c: jobs[c].result() for c in progress(clauses, "speaking the demo", "clauses")}
+
+
+def _load(model: Path) -> PiperVoice:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # a thread for each clause wastes less
+    config = PiperConfig.from_dict(json.loads(Path(f"{model}.json").read_bytes()))
+    return PiperVoice(config=config, session=onnxruntime.InferenceSession(model, options))
+
+
+def _record(speech: Speech, call: Call) -> tuple[Samples, list[tuple[float, float]]]:
     """Return the two channels, and each turn's start and end in seconds."""
     pieces, times, now = [], [], 0.0
     for number, text in enumerate(call.turns):
-        speech = _synthesise(voices, call.speakers[number % 2], text)
+        speaker = call.speakers[number % 2]
+        clauses, rates = zip(*map(speech.__getitem__, _clauses(speaker, text)), strict=True)
+        turn = soxr.resample(np.concatenate(clauses), rates[0] * speaker.pitch, RATE)
         gains = (CROSSTALK, 1) if number % 2 else (1, CROSSTALK)
-        pieces.append(np.outer(np.pad(speech, (0, round(PAUSE_SECONDS * RATE))), gains))
-        times.append((now, now + len(speech) / RATE))
+        pieces.append(np.outer(np.pad(turn, (0, round(PAUSE_SECONDS * RATE))), gains))
+        times.append((now, now + len(turn) / RATE))
         now += len(pieces[-1]) / RATE
     line = np.concatenate(pieces)
     line += np.random.default_rng(seed_of(call.name)).normal(0, NOISE_LEVEL, line.shape)
-    return signal.sosfilt(TELEPHONE_BAND, line, axis=0).astype(np.float32), times
+    return _through_telephone(line), times
 
 
-def _synthesise(voices: dict[str, PiperVoice], speaker: Speaker, text: str) -> Samples:
-    voice = voices[FEMALE if speaker.female else MALE]
-    # Piper's own randomness takes no seed, so it is turned off.
-    config = SynthesisConfig(noise_scale=0, noise_w_scale=0, volume=0.5)
-    speech = np.concatenate([part.audio_float_array for part in voice.synthesize(text, config)])
-    return soxr.resample(speech, voice.config.sample_rate * speaker.pitch, RATE)
+def _through_telephone(line: np.ndarray) -> Samples:
+    """Give the line the frequency response of a Butterworth band-pass filter."""
+    (low, high), hertz = TELEPHONE_BAND, np.fft.rfftfreq(len(line), 1 / RATE).clip(1)
+    gain = (1 + (low / hertz) ** (2 * FILTER_ORDER)) * (1 + (hertz / high) ** (2 * FILTER_ORDER))
+    spectrum = np.fft.rfft(line, axis=0) / np.sqrt(gain)[:, None]
+    return np.fft.irfft(spectrum, len(line), axis=0).astype(np.float32)
