@@ -5,6 +5,7 @@ Planning imports this file, so its libraries load only when they are used.
 
 import base64
 import io
+from importlib.metadata import distribution
 from pathlib import Path
 
 ASSETS = Path(__file__).with_name("assets")
@@ -28,11 +29,9 @@ def figure_url(png: Path) -> str:
 
 def import_map(modules: dict[str, Path]) -> dict[str, dict[str, str]]:
     """Map the names that a page imports to its own modules, and to those for tables."""
-    import itables.options
-
-    # DataTables, as ITables bundles it. The bundle holds its licence notices.
+    # DataTables, as ITables bundles it, with its licence notices. Importing ITables loads pandas.
     tables = {
-        "datatables": Path(itables.options.dt_bundle),
+        "datatables": Path(str(distribution("itables").locate_file("itables/html/dt_bundle.js"))),
         "table_tools.js": ASSETS / "table_tools.js",
     }
     files = (tables | modules).items()
