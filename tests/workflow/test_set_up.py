@@ -67,6 +67,24 @@ def test_two_runs_build_each_environment_once_and_share_no_package_cache(conda_c
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("has_mirror", [False, True])
+def test_uv_installs_from_pypi_unless_pip_has_a_mirror(tmp_path, monkeypatch, has_mirror):
+    if has_mirror:
+        download = [sys.executable, "-m", "pip", "download", "--dest", tmp_path, "tqdm==4.70.2"]
+        subprocess.run(download, check=True)
+        monkeypatch.setenv("PIP_NO_INDEX", "1")
+        monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path))
+    (file := tmp_path / "one.yaml").write_text(
+        "channels: [conda-forge]\ndependencies: [python=3.11.17, pip, pip: [tqdm==4.70.2]]\n"
+    )
+    build_missing([file], tmp_path / "envs")
+    [installer] = built_environment(file, tmp_path / "envs").glob(
+        "lib/python3.11/*/tqdm-*/INSTALLER"
+    )
+    assert installer.read_text().strip() == ("pip" if has_mirror else "uv")
+
+
+@pytest.mark.slow
 def test_a_passing_fault_is_retried(conda_calls, tmp_path):
     (tmp_path / "fault").touch()
     build_missing([file := pins(tmp_path, "one")], tmp_path / "envs")
