@@ -72,7 +72,7 @@ BACKENDS = Backends(
     {
         "whisper": "talkprint.asr.backends.whisper:BACKEND",
         "transformers": "talkprint.asr.backends.transformers:BACKEND",
-        "sherpa-onnx": "talkprint.asr.backends.transducers:SHERPA",
+        "sherpa-onnx": "talkprint.asr.backends.sherpa:BACKEND",
         "icefall": "talkprint.asr.backends.transducers:ICEFALL",
         "speechbrain": "talkprint.asr.backends.speechbrain:BACKEND",
         "assemblyai": "talkprint.asr.backends.assemblyai:BACKEND",
