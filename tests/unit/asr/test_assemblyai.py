@@ -10,9 +10,10 @@ from urllib.parse import quote
 
 import pytest
 from assemblyai_server import KEY, Server
-from talkprint.asr.backends.assemblyai import RUN_VARIABLE, AssemblyAiSystem
+from talkprint.asr.backends.assemblyai import AssemblyAiSystem
 from talkprint.asr.backends.assemblyai import client as assemblyai_client
 from talkprint.asr.backends.assemblyai import transcriber as cloud
+from talkprint.asr.backends.service import RUN_VARIABLE, connection
 from talkprint.asr.shard import transcribe_calls
 from talkprint.config.loading import validate
 from talkprint.errors import UserError
@@ -30,9 +31,9 @@ def turns(tmp_path_factory):
 
 @pytest.fixture
 def upload(assemblyai, turns, tmp_path, monkeypatch):
-    monkeypatch.setattr(assemblyai_client, "FIRST_PAUSE_SECONDS", 0.001)
-    monkeypatch.setattr(assemblyai_client, "LONGEST_PAUSE_SECONDS", 0.01)
-    monkeypatch.setattr(assemblyai_client, "REQUESTS_PER_SECOND", 1000)
+    monkeypatch.setattr(connection, "FIRST_PAUSE_SECONDS", 0.001)
+    monkeypatch.setattr(connection, "LONGEST_PAUSE_SECONDS", 0.01)
+    monkeypatch.setattr(connection, "REQUESTS_PER_SECOND", 1000)
 
     def upload(calls=turns, **options):
         options = {"base_url": assemblyai.url, "poll_seconds": 0.01, "max_in_flight": 2} | options
@@ -80,7 +81,7 @@ def test_a_failed_job_names_its_call_and_only_it_is_sent_again(upload, assemblya
 
 
 def test_a_server_that_keeps_failing_is_reported_without_the_key(upload, assemblyai):
-    assemblyai.faults = {"GET /v2/transcript/": [500] * assemblyai_client.TRIES}
+    assemblyai.faults = {"GET /v2/transcript/": [500] * connection.TRIES}
     with pytest.raises(UserError, match=r'call "00001": GET .* gave 500') as error:
         upload(max_in_flight=1)
     upload()
@@ -121,7 +122,7 @@ def test_a_reply_of_the_real_service_is_read(public_data):
 def test_no_status_makes_a_call_be_uploaded_or_paid_for_again(upload, assemblyai, route, status):
     assemblyai.faults = {route: [status] * 99}
     with pytest.MonkeyPatch.context() as patch, pytest.raises(UserError, match=f"gave {status}"):
-        patch.setattr(assemblyai_client, "TRIES", 1)
+        patch.setattr(connection, "TRIES", 1)
         upload()
     assemblyai.faults = {}
     upload()

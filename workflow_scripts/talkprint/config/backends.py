@@ -76,6 +76,7 @@ BACKENDS = Backends(
         "icefall": "talkprint.asr.backends.transducers:ICEFALL",
         "speechbrain": "talkprint.asr.backends.speechbrain:BACKEND",
         "assemblyai": "talkprint.asr.backends.assemblyai:BACKEND",
+        "openai": "talkprint.asr.backends.openai:BACKEND",
         "command": "talkprint.asr.backends.command:BACKEND",
         "files": "talkprint.asr.backends.files:BACKEND",
         "simulated": "talkprint.asr.backends.simulated:BACKEND",

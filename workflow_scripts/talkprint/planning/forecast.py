@@ -9,6 +9,8 @@ from typing import Any
 import polars as pl
 
 from talkprint import audio
+from talkprint.asr.backends.service import ServiceSystem
+from talkprint.asr.packing import GAP_SECONDS
 from talkprint.attribution.protocol import sides_and_trials
 from talkprint.corpus.audio_commands import OUTPUTS
 from talkprint.corpus.listing import unpaired
@@ -18,7 +20,7 @@ from talkprint.corpus.scope import needed_by, study_scope
 from talkprint.home import home
 from talkprint.planning.plan import Plan
 from talkprint.planning.voices import PROPOSAL, wants_links
-from talkprint.storage.tables import DIFFICULTIES, SPLITS
+from talkprint.storage.tables import DIFFICULTIES, SIDE, SPLITS
 from talkprint.text.languages import unit_of
 
 Line = tuple[str, str]  # a heading, or "" to continue the one above, and its text
@@ -31,12 +33,14 @@ MODEL_MB = {
     "openai/whisper-small": 1450,
     "openai/whisper-large-v3-turbo": 3250,
     "facebook/wav2vec2-base-960h": 380,
+    "nvidia/parakeet-ctc-0.6b": 2440,
     "sentence-transformers/all-MiniLM-L12-v2": 135,
     "HuggingFaceTB/SmolLM2-135M": 275,
     "onnx-community/pyannote-segmentation-3.0": 6,
     "rhasspy/piper-voices": 130,
 }
 DECODING_RULES = ("transcribe", "transcribe_on_cpu", "run_command", "upload")
+WAV_MB_AN_HOUR = 115.2  # 16 bits at 16 kHz
 RESULTS_MB_PER_TRANSCRIPT = 0.15  # a ten-minute call, with its cache entry, views and vectors
 
 
@@ -114,21 +118,49 @@ def _from_the_whole_corpus(plan: Plan) -> Iterator[Line]:
     for name in services:
         service: Any = settings.systems[name]
         scope, _ = study_scope(corpus.calls, corpus.turns, sides, trials, plan.needs)
-        amount = _uploaded_audio(corpus, needed_by(scope, service.splits))
-        yield "Uploads", f"{name} would send {amount} to {service.address}, less what is cached"
-        if not os.environ.get(service.key_variable):
-            yield "", f"{service.key_variable} is NOT SET, and a run needs it"
+        yield from _uploads(name, service, corpus, needed_by(scope, service.splits))
 
 
-def _uploaded_audio(corpus: Corpus, needed: pl.DataFrame) -> str:
+def _uploads(
+    name: str, service: ServiceSystem, corpus: Corpus, needed: pl.DataFrame
+) -> Iterator[Line]:
     sides = corpus.side_summary().filter("decodable", pl.col("audio") != str(OUTPUTS))
-    channels = sides.unique(["call", "audio", "channel"]).join(needed, on="call", how="semi")
+    sides = sides.join(needed, on="call", how="semi")
+    calls = f"{sides['call'].n_unique():,} calls"
+    if service.sends_whole_calls:
+        hours, how = _whole_seconds(sides) / 3600, "each channel counted"
+        amount = f"{hours:,.2f} hours of audio ({calls}, {how})"
+    else:
+        hours = _spoken_seconds(sides, corpus.turns) / 3600
+        size = f"{hours * WAV_MB_AN_HOUR:,.0f} MB"
+        amount = f"up to {hours:,.2f} hours of audio ({size}, the turns of {calls})"
+    yield "Uploads", f"{name} would send {amount} to {service.address}, less what is cached"
+    if (price := service.price_per_hour) is None:
+        yield "", "give it a price_per_hour to see what that would cost"
+    else:
+        yield "", f"at {price:g} an hour, that would cost {hours * price:,.2f}"
+    if not (variable := service.key_source):
+        yield "", "no key would be sent; key_variable names one"
+    elif not os.environ.get(variable):
+        yield "", f"{variable} is NOT SET, and a run needs it"
+
+
+def _channels(sides: pl.DataFrame) -> pl.DataFrame:
+    channels = sides.unique(["call", "audio", "channel"])
     lengths = [audio.describe(Path(file))[1] for file in channels["audio"]]
-    channels = channels.with_columns(seconds=pl.Series(lengths, dtype=pl.Float64))
-    # A call's channels are padded to its longest.
-    hours = channels.select(pl.col("seconds").max().over("call").sum()).item() / 3600
-    calls = channels["call"].n_unique()
-    return f"{hours:,.2f} hours of audio ({calls:,} calls, each channel counted)"
+    return channels.with_columns(seconds=pl.Series(lengths, dtype=pl.Float64))
+
+
+def _whole_seconds(sides: pl.DataFrame) -> float:
+    """A call's channels are padded to its longest."""
+    return _channels(sides).select(pl.col("seconds").max().over("call").sum()).item()
+
+
+def _spoken_seconds(sides: pl.DataFrame, turns: pl.DataFrame) -> float:
+    """Count each turn with the gap after it. A side whose turns are not yet known counts whole."""
+    timed = turns.join(sides, on=SIDE, how="semi").drop_nulls("end")
+    lengths = timed["end"] - timed["start"].fill_null(0) + GAP_SECONDS
+    return float(lengths.sum() + _channels(sides.join(timed, on=SIDE, how="anti"))["seconds"].sum())
 
 
 def _trials(

@@ -1,23 +1,23 @@
 """AssemblyAI's cloud service."""
 
 from typing import Any, ClassVar, Literal, Self
-from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator
 
+from talkprint.asr.backends.service import RUN_VARIABLE as RUN_VARIABLE
+from talkprint.asr.backends.service import ServiceSystem, is_safe_for_a_key
 from talkprint.asr.whisper_languages import whisper_code
 from talkprint.config.backends import Backend
 from talkprint.config.language_codes import is_english
-from talkprint.config.systems import AudioBasedSystem, Crosstalk
+from talkprint.config.systems import Crosstalk
 
 KEY_VARIABLE = "ASSEMBLYAI_API_KEY"
-RUN_VARIABLE = "TALKPRINT_RUN"  # the controller gives all the jobs of one run the same value
 REGIONS = {"us": "https://api.assemblyai.com", "eu": "https://api.eu.assemblyai.com"}
 ENGLISH_DIALECTS = {"en-GB": "en_uk", "en-AU": "en_au"}
 
 
-class AssemblyAiSystem(AudioBasedSystem):
-    key_variable: ClassVar[str] = KEY_VARIABLE
+class AssemblyAiSystem(ServiceSystem):
+    sends_whole_calls: ClassVar[bool] = True
     backend: Literal["assemblyai"]
     model: str = "universal-2"
     language: str = "en_us"
@@ -28,15 +28,12 @@ class AssemblyAiSystem(AudioBasedSystem):
     region: Literal["us", "eu"] = "us"
     base_url: str | None = None
     delete_after_download: bool = False
-    max_in_flight: int = Field(5, ge=1, le=200)
     poll_seconds: float = Field(3.0, gt=0)
 
     @field_validator("base_url")
     @classmethod
     def _key_travels_encrypted(cls, address: str) -> str:
-        parts = urlsplit(address)
-        local = parts.scheme == "http" and parts.hostname in ("localhost", "127.0.0.1", "::1")
-        if not (local or parts.scheme == "https") or not parts.hostname or parts.username:
+        if not is_safe_for_a_key(address):
             raise ValueError(
                 "the key is sent only over https, or to localhost. Write https://HOST."
             )
@@ -56,6 +53,10 @@ class AssemblyAiSystem(AudioBasedSystem):
     @property
     def address(self) -> str:
         return self.base_url or REGIONS[self.region]
+
+    @property
+    def key_source(self) -> str:
+        return KEY_VARIABLE
 
     @property
     def request(self) -> dict[str, Any]:

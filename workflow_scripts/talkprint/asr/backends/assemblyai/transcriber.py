@@ -2,35 +2,27 @@
 
 import io
 import json
-import os
 import time
-from collections.abc import Iterable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from threading import Event, Lock
+from threading import Event
 from typing import Any
 
 import numpy as np
 import soundfile
 
 from talkprint import audio
-from talkprint.asr.backends.assemblyai import BACKEND, RUN_VARIABLE
-from talkprint.asr.backends.assemblyai.client import (
-    Client,
-    ForeignUploadError,
-    OutageError,
-    RefusalError,
-    ServiceError,
-)
+from talkprint.asr.backends.assemblyai import BACKEND
+from talkprint.asr.backends.assemblyai.client import Client, ForeignUploadError
+from talkprint.asr.backends.service.connection import RefusalError, ServiceError
+from talkprint.asr.backends.service.transcriber import KEPT, ServiceTranscriber, cancel_if
 from talkprint.asr.decoding import finished_turn
 from talkprint.asr.recogniser import AttachedWord, Word
-from talkprint.asr.transcriber import Transcriber
 from talkprint.errors import UserError
 from talkprint.formats.transcripts.json_words import UNSPACED
 from talkprint.segmentation.crosstalk.cancelling import read_track
-from talkprint.storage.files import digest, write_text
+from talkprint.storage.files import write_text
 from talkprint.storage.tables import Row
 from talkprint.storage.transcript_cache import Transcript
 from talkprint.text.placing import nearest_turns
@@ -42,10 +34,10 @@ DELETED = "Deleted by user."
 Source = tuple[str, int | None]  # a file and its channel
 
 
-class CloudTranscriber(Transcriber):
+class CloudTranscriber(ServiceTranscriber):
     """A receipt file records each call's upload and job id, until its transcript is cached."""
 
-    _reading = Lock()  # one recording is in memory at a time
+    title = "AssemblyAI"
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -54,56 +46,6 @@ class CloudTranscriber(Transcriber):
     @cached_property
     def _client(self) -> Client:
         return Client(self.system.address, self.system.max_in_flight)
-
-    def _receipt(self, turns: list[Row]) -> Path:
-        key = digest(self.system.address, self.settings, self.content(turns))
-        return self.cache / "assemblyai-jobs" / f"{key}.receipt"
-
-    @property
-    def _refusal(self) -> Path | None:
-        """The file through which a refusal reaches this run's other shards, and their retries."""
-        if not (run := os.environ.get(RUN_VARIABLE)):
-            return None
-        key = digest(self.system.address, self.settings, run)
-        return self.cache / "assemblyai-jobs" / f"{key}.refusal"
-
-    def transcribe_all(self, calls: Iterable[list[Row]]) -> Iterator[tuple[int, Transcript]]:
-        """After a refusal or an outage no call is begun, but jobs under way are still collected."""
-        if self._refusal and self._refusal.exists():
-            refusal = self._refusal.read_text(encoding="utf-8")
-            raise UserError(
-                f"Nothing was sent, because of a refusal earlier in this run. {refusal}"
-            )
-        client, calls, stopped = self._client, list(calls), Event()
-        problems: dict[object, str] = {}
-
-        def fetch(turns: list[Row]) -> Transcript | None:
-            try:
-                return self._fetch(client, turns, stopped)
-            except CancelledError:
-                return None
-            except UserError as error:
-                call, stops = turns[0]["call"], isinstance(error, RefusalError | OutageError)
-                if stops:
-                    stopped.set()
-                problem = f'AssemblyAI, call "{call}": {error}. {_fix(error, self._receipt(turns))}'
-                problems.setdefault(type(error) if stops else call, problem)
-                if isinstance(error, RefusalError) and self._refusal:
-                    write_text(self._refusal, problem)
-                return None
-
-        with ThreadPoolExecutor(self.system.max_in_flight) as pool:
-            try:
-                jobs = {pool.submit(fetch, turns): number for number, turns in enumerate(calls)}
-                for job in as_completed(jobs):
-                    if transcript := job.result():
-                        yield jobs[job], transcript
-            except BaseException:  # such as Ctrl-C; the receipts let the next run go on
-                stopped.set()
-                client.close()
-                raise
-        if problems:
-            raise UserError(*problems.values())
 
     def finish(self, turns: list[Row]) -> None:
         if not (receipt := self._receipt(turns)).exists():
@@ -135,20 +77,19 @@ class CloudTranscriber(Transcriber):
                 with suppress(ForeignUploadError):
                     return known | {"id": client.submit(known["upload"], options)}
         with self._reading:
-            _cancel_if(stopped)
+            cancel_if(stopped)
             for file in dict.fromkeys(file for file, _ in sources):
                 audio.check_turns(Path(file), [turn for turn in turns if turn["audio"] == file])
             recording, seconds = _recording(sources, turns)
-        _cancel_if(stopped)
+        cancel_if(stopped)
         known = {"format": 1, "upload": client.upload(recording), "seconds": seconds}
         write_text(receipt, json.dumps(known))
-        _cancel_if(stopped)
+        cancel_if(stopped)
         return known | {"id": client.submit(known["upload"], options)}
 
-    def _fetch(self, client: Client, turns: list[Row], stopped: Event) -> Transcript:
+    def _fetch(self, turns: list[Row], stopped: Event) -> Transcript:
         """Only the job's own report of failure drops a receipt. No HTTP status proves enough."""
-        _cancel_if(stopped)
-        started, receipt = time.perf_counter(), self._receipt(turns)
+        client, started, receipt = self._client, time.perf_counter(), self._receipt(turns)
         sources: list[Source] = list(
             dict.fromkeys(map(_source, sorted(turns, key=lambda t: t["side"])))
         )
@@ -169,28 +110,18 @@ class CloudTranscriber(Transcriber):
         }
         return Transcript(turns=_assign_to_turns(job, turns, sources), speed=speed)
 
-
-def _cancel_if(stopped: Event) -> None:
-    if stopped.is_set():
-        raise CancelledError
-
-
-def _fix(error: UserError, receipt: Path) -> str:
-    status, kept = getattr(error, "status", 200), "finished calls and uploads are kept."
-    if status == 401:
-        return "Check the key, and that it is for this region."
-    if status is None:
-        return f"Check the network, and HTTPS_PROXY if this host needs a proxy. Run again; {kept}"
-    if NO_CREDIT in str(error):
-        return f"Add funds to the account, and run again; {kept}"
-    if isinstance(error, RefusalError):
-        return f"Correct the system's settings or the account, and run again; {kept}"
-    if status in (400, 404):
-        return (
-            "Run again with a key of the project that submitted this job. If the job is really "
-            f"gone, remove {receipt} to pay for the call again."
-        )
-    return f"Run again to retry; {kept}"
+    def _fix(self, error: UserError, receipt: Path) -> str:
+        status = getattr(error, "status", 200)
+        if status == 401:
+            return "Check the key, and that it is for this region."
+        if NO_CREDIT in str(error):
+            return f"Add funds to the account, and run again; {KEPT}"
+        if status in (400, 404) and not isinstance(error, RefusalError):
+            return (
+                "Run again with a key of the project that submitted this job. If the job is really "
+                f"gone, remove {receipt} to pay for the call again."
+            )
+        return super()._fix(error, receipt)
 
 
 def _source(turn: Row) -> Source:

@@ -10,7 +10,7 @@ from talkprint.errors import UserError
 
 
 def connections_to(address: str, **options: Any) -> urllib3.PoolManager:
-    """An http address is on this machine. A proxy could not reach it, and would see the key."""
+    """An http address is nearby. A proxy might not reach it, and would see all that is sent."""
     target, setting = urlsplit(address), getproxies().get("https")
     if target.scheme == "http" or not setting or proxy_bypass(target.netloc):
         return urllib3.PoolManager(**options)
