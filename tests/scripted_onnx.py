@@ -78,7 +78,8 @@ def moonshine(folder):
     write(folder / "encode.int8.onnx", graph)
     for name, state in (("uncached", ""), ("cached", ", float[1,U,1] state")):
         graph = f"""(int32[1,1] token, float[1,U,1] x, int32[1] n{state})
-            => (float[1,1,{V}] y, float[1,U,1] kept) {{ y = Gather(t, token) kept = Identity(x) }}"""
+            => (float[1,1,{V}] y, float[1,U,1] kept) {{
+            y = Gather(t, token) kept = Identity(x) }}"""
         write(folder / f"{name}_decode.int8.onnx", graph, t=successors(RED, END))
 
 
@@ -144,7 +145,7 @@ STAND_INS = {
 
 
 def write_stand_in(name, parent):
-    (folder := parent / name).mkdir()
+    (folder := parent / name).mkdir(parents=True)
     tokens = "".join(f"{piece} {number}\n" for number, piece in enumerate(PIECES))
     (folder / "tokens.txt").write_text(tokens, "utf-8")
     STAND_INS[name](folder)

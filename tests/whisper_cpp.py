@@ -58,10 +58,10 @@ def convert(folder, file):
 
 @contextmanager
 def serving(program, model):
-    """Yield the server's address."""
+    """Yield the address of a server that hears 7.7 s at a time: this build is slow on more."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         host, port = free.getsockname()
-    options = f"--host {host} --port {port} --threads 1".split()
+    options = f"--host {host} --port {port} --threads 1 -nlp --audio-ctx 384".split()
     command = [program, "--model", model, *options]
     with (
         model.with_suffix(".log").open("w") as log,

@@ -1,16 +1,23 @@
-"""Run the tests of code that needs torch or spaCy inside the environments that have them."""
+"""Run the tests that need torch, spaCy or sherpa-onnx inside the environments that have them."""
 
 import importlib
 import shutil
 from pathlib import Path
 
 import pytest
+from scripted_onnx import STAND_INS, write_stand_in
+from talkprint.engine.single_step import provide_environments
 
-PYTEST_MODULES = ("pytest", "_pytest", "py", "pluggy", "iniconfig", "pygments")
+PYTEST_MODULES = ("pytest", "_pytest", "py", "pluggy", "iniconfig", "pygments", "packaging")
 
 
-@pytest.mark.parametrize("name", ["torch", "spacy"])
+@pytest.mark.parametrize(
+    "name", ["torch", "spacy", pytest.param("sherpa-onnx", marks=pytest.mark.slow)]
+)
 def test_inside(name, run_in, spoken, tmp_path):
+    provide_environments([name])
+    for family in STAND_INS if name == "sherpa-onnx" else ():
+        write_stand_in(family, tmp_path / "stand-ins")
     for module in map(importlib.import_module, PYTEST_MODULES):
         source = Path(module.__file__)
         source = source.parent if source.stem == "__init__" else source

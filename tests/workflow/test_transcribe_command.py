@@ -7,6 +7,8 @@ import numpy as np
 import polars as pl
 import pytest
 import soundfile
+from openai_server import Server
+from scripted_onnx import write_stand_in
 from support import TALKPRINT, Study, shell
 from talkprint import score, score_der
 
@@ -51,6 +53,18 @@ def test_a_folder_of_good_and_bad_recordings(calls, tmp_path):
 
 
 @pytest.mark.slow
+def test_a_model_for_sherpa_onnx_and_a_server_write_subtitles(calls, tmp_path):
+    """Both are stand-ins, and neither gives word times."""
+    model = write_stand_in("moonshine", tmp_path)
+    with Server() as server:
+        server.gives = "text"
+        for options, word in ((["--model", model], "RED"), (["--base-url", server.url], "noise")):
+            transcribe(tmp_path, "calls/stereo.wav", "--output", word, *options)
+            assert word in (tmp_path / word / "stereo.srt").read_text()
+        server.shutdown()
+
+
+@pytest.mark.slow
 def test_odd_recordings_get_no_invented_speakers(calls, tmp_path):
     sound, rate = soundfile.read(calls / "stereo.wav")
     alone, times = sound[:, 0], np.arange(rate) / rate
@@ -76,6 +90,8 @@ def test_odd_recordings_get_no_invented_speakers(calls, tmp_path):
         (["--model", "openai/whisper-tiny.en", "--language", "de"], "knows only English"),
         (["--model", "whisper"], "neither a folder nor a Hugging Face id"),
         (["--model", "."], "has no config.json"),
+        (["--key-variable", "MY_KEY"], "is for a server"),
+        (["--base-url", "http://127.0.0.1/v1"], "needs --model"),
         (["--output", "a.wav"], "is a file"),
     ],
 )

@@ -7,7 +7,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from talkprint import limits
-from talkprint.cli.transcribe.pipeline import Pipeline, settings_for
+from talkprint.cli.transcribe.pipeline import Pipeline, settings_for, system_for
 from talkprint.config.language_codes import is_english, language_code
 from talkprint.corpus.recordings import Recording, find_recordings, without_study_advice
 from talkprint.engine.startup import choose_device
@@ -30,8 +30,15 @@ def add_arguments(command: argparse.ArgumentParser) -> None:
     add("audio", type=Path, nargs="+", metavar="AUDIO", help="audio or video files, or folders")
     text = "the folder for the transcripts, which are named after the recordings"
     add("--output", "-o", type=Path, required=True, metavar="DIR", help=text)
-    text = f"a Whisper or CTC model, as a Hugging Face id or a folder (default: {DEFAULT_MODEL})"
-    add("--model", default=DEFAULT_MODEL, metavar="ID", help=text)
+    text = (
+        "a speech-to-text model for transformers or sherpa-onnx, as a Hugging Face id or a folder "
+    )
+    text += f"(default: {DEFAULT_MODEL})"
+    add("--model", metavar="ID", help=text)
+    text = "send the speech to this server with OpenAI's transcription API, which runs --model"
+    add("--base-url", metavar="URL", help=text)
+    text = "the environment variable with that server's key (OpenAI's and Groq's are known)"
+    add("--key-variable", metavar="NAME", help=text)
     text = "the number of people who speak in each recording (default: it is estimated)"
     add("--speakers", type=int, metavar="N", help=text)
     add("--language", metavar="CODE", help="the language spoken, such as de (default: en)")
@@ -58,8 +65,12 @@ def _check(options: argparse.Namespace) -> None:
         raise UserError(
             f"--speakers {options.speakers}: give a number from 1 to {len(limits.SIDES)}."
         )
+    if options.base_url and not options.model:
+        raise UserError("--base-url needs --model, with the server's name for its model.")
+    if options.key_variable and not options.base_url:
+        raise UserError("--key-variable is for a server. Give its address with --base-url.")
     language = options.language and language_code(options.language)
-    if options.model.endswith(".en") and not is_english(language):
+    if options.model and options.model.endswith(".en") and not is_english(language):
         raise UserError(
             f'--model "{options.model}" knows only English, not {language}. '
             f'Use "{options.model.removesuffix(".en")}".'
@@ -136,8 +147,13 @@ def main(options: argparse.Namespace) -> str:
     options.output.mkdir(parents=True, exist_ok=True)
     redirect_caches()
     diarization = {"speakers": options.speakers}
+    if options.base_url:
+        server = {"base_url": options.base_url, "key_variable": options.key_variable}
+        system = {"backend": "openai", "model": options.model} | server
+    else:
+        system = system_for(options.model or DEFAULT_MODEL)
     settings = settings_for(
-        options.model, options.language, diarization=diarization, device=options.device
+        system, options.language, diarization=diarization, device=options.device
     )
     by_name, done = {recording.name: recording for recording in recordings}, 0
     with tempfile.TemporaryDirectory() as scratch:

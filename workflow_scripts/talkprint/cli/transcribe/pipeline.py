@@ -3,12 +3,14 @@
 import json
 import os
 import pkgutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
 
+from talkprint.asr.backends.openai import OpenAiSystem
+from talkprint.asr.backends.sherpa import SherpaSystem
 from talkprint.config import AudioSystem, Device, Settings
 from talkprint.config.backends import backend_of
 from talkprint.config.loading import validate
@@ -18,11 +20,12 @@ from talkprint.engine.single_step import provide_environments, run_step
 from talkprint.engine.warm_start import KEEP_MEMORY
 from talkprint.errors import UserError
 from talkprint.formats.transcripts.writers import CallTranscript
-from talkprint.home import home
+from talkprint.home import OWN_ENVIRONMENT, home
 from talkprint.planning.diarization import SEGMENTATION
 from talkprint.planning.plan import CUDA_BUILDS
 from talkprint.pretrained import resemblyzer
 from talkprint.pretrained.download import fetch
+from talkprint.pretrained.named_files import names_in
 from talkprint.pretrained.records import ModelSource, is_whole
 from talkprint.steps.corpus import join_segments
 from talkprint.steps.exports import stored_calls
@@ -36,21 +39,48 @@ def _folder(key: str, kind: str = "files") -> Path:
     return home() / "models" / key / kind
 
 
-def settings_for(model: str, language: str | None, **others: object) -> Settings:
-    """Download a model, and return the settings of a study that has it as its one system."""
-    source = ModelSource(id=model)
+def _source(system: AudioSystem) -> ModelSource:
+    named = tuple(system.named_files.items())
+    return ModelSource(id=system.model, files=system.downloads, named=named)
+
+
+def system_for(model: str) -> dict[str, str]:
+    """Download a model, and return the system that runs it."""
+    source, onnx = ModelSource(id=model), {"backend": "sherpa-onnx", "model": model}
     if problem := source.problem():
         raise UserError(problem)
+    if is_whole(_folder(_source(SherpaSystem.model_validate(onnx)).key)):
+        return onnx
+    if not is_whole(_folder(source.key)) and _is_for_sherpa(source):
+        return onnx
     kind = None
     with suppress(OSError, ValueError, AttributeError):
         config = fetch(source, _folder(source.key)).path / "config.json"
         kind = json.loads(config.read_bytes()).get("model_type")
     if not kind:
         raise UserError(
-            f'"{model}" has no config.json that names its model_type. Give a Whisper or CTC model '
-            "in Hugging Face's layout. Other recognisers run in a study."
+            f'"{model}" has no config.json that names its model_type, and no ONNX files. Give a '
+            "model for transformers or for sherpa-onnx. Other recognisers run in a study."
         )
-    system = {"backend": "whisper" if kind == "whisper" else "transformers", "model": model}
+    return {"backend": "whisper" if kind == "whisper" else "transformers", "model": model}
+
+
+def _is_for_sherpa(source: ModelSource) -> bool:
+    from huggingface_hub import model_info
+
+    try:
+        if source.folder:
+            names = names_in(source.folder)
+        else:
+            names = [file.rfilename for file in model_info(source.id).siblings or []]
+    except Exception:  # the download then says what is wrong
+        return False
+    has_onnx = any(name.endswith((".onnx", ".ort")) for name in names)
+    return has_onnx and not any(name.endswith((".safetensors", "_model.bin")) for name in names)
+
+
+def settings_for(system: Mapping[str, object], language: str | None, **others: object) -> Settings:
+    """Return the settings of a study that has this one system."""
     study = {"study": "transcribe", "corpus": {"format": "folder"}, "language": language}
     return validate(study | {"systems": {SYSTEM: system}} | others)
 
@@ -60,13 +90,13 @@ class Pipeline:
 
     def __init__(self, settings: Settings, device: Device, scratch: Path) -> None:
         system = settings.systems[SYSTEM]
-        assert isinstance(system, AudioSystem)
+        assert isinstance(system, AudioSystem | OpenAiSystem)
         self._settings, self._system, self._scratch = settings, system, scratch
         self._device, backend = device, backend_of(system)
         self._environments = {
             "diarize": "diarization",
             "segment": "torch",
-            "transcribe": backend.environment[backend.device(device)],
+            "transcribe": backend.environment.get(backend.device(device), OWN_ENVIRONMENT),
         }
         if device == "cuda":
             on_gpu = {self._environments[step] for step in ("diarize", "transcribe")}
@@ -77,13 +107,15 @@ class Pipeline:
             "OMP_NUM_THREADS", str(min(len(os.sched_getaffinity(0)), MOST_THREADS))
         )
 
-        source = ModelSource(id=system.model)
         self._model, self._segmentation, self._embedding = (
             scratch / f"{name}.json" for name in ("model", "segmentation", "embedding")
         )
-        fetch(source, _folder(source.key)).write(self._model)
         fetch(SEGMENTATION, _folder(SEGMENTATION.key)).write(self._segmentation)
         self._prepare("diarize.fetch_voice_encoder", _folder(resemblyzer.FOLDER), self._embedding)
+        if not isinstance(system, AudioSystem):
+            return
+        source = _source(system)
+        fetch(source, _folder(source.key)).write(self._model)
         if backend.converted:
             folder = _folder(source.key, "ctranslate2")
             self._prepare("fetch.convert_whisper", folder, self._model, model=self._model)
@@ -146,7 +178,7 @@ class Pipeline:
             system=self._system.model,
             settings=self._system.model_dump(exclude_unset=True),
             device=backend_of(self._system).device(self._device),
-            model=self._model,
+            model=self._model if isinstance(self._system, AudioSystem) else None,
             out=transcript,
             label="Words",
             **shard,

@@ -1,15 +1,21 @@
-"""Decoding speed and, for a pilot, the time that the whole study would take."""
+"""Decoding speed and price and, for a pilot, the time that the whole study would take."""
 
 from collections.abc import Iterator
 from math import inf
 
-from talkprint.report.blocks import Line, Section, Table
+from talkprint.report.blocks import Line, Picture, Section, Table
 from talkprint.report.cells import Cell, counted, number
+from talkprint.report.figures.trade_offs import Point, trade_offs
 from talkprint.report.results import Results
 from talkprint.report.topic import Topic
 from talkprint.storage.tables import Row
 
-DEVICES = {"cpu": "on the CPU", "cuda": "on a GPU"}
+DEVICES = {
+    "cpu": "on the CPU",
+    "cuda": "on a GPU",
+    "cloud": "in the cloud",
+    "server": "on a server",
+}
 
 
 def section(results: Results) -> Section:
@@ -27,12 +33,73 @@ def section(results: Results) -> Section:
     header = ["System", "Speed", "Device, mode", "Audio (s)", "Decoding (s)", "Turns"]
     caption = "Decoding time when each call was first decoded, without loading the model."
     return Section(
-        "Decoding speed",
+        "Speed and cost" if _prices(results) else "Decoding speed",
         "Speed is the audio's duration divided by the decoding time. The mode “packed” decodes "
         "several turns in one window, and “turns” decodes each separately. Silent turns were not "
         "decoded. A looping turn repeats itself, and is scored as it is.",
-        [Table(caption, "speed", [*header, "Silent turns", "Looping turns"], lines)],
+        [
+            _picture(results),
+            Table(caption, "speed", [*header, "Silent turns", "Looping turns"], lines),
+            _price_table(results),
+        ],
     )
+
+
+def _prices(results: Results) -> dict[str, float]:
+    systems = results.study.settings.systems
+    stated = ((name, systems[name].price_per_hour) for name in results.systems)
+    return {name: price for name, price in stated if price is not None}
+
+
+def _timed(results: Results) -> dict[str, Row]:
+    rows = results.in_system_order("speed", "device")
+    return {row["system"]: row for row in rows if row["audio_seconds"] and row["decode_seconds"]}
+
+
+def _picture(results: Results) -> Picture | None:
+    """A panel needs two systems to compare."""
+    priced, timed, prices, speeds = _prices(results), _timed(results), [], []
+    one_place = len({row["device"] for row in timed.values()}) == 1
+    for row in results.contenders:
+        if (name := row["system"]) in priced:
+            prices.append(Point(priced[name], row, name))
+        if own := timed.get(name):
+            place = "" if one_place or own["device"] == "cpu" else f" ({_place(own)})"
+            speeds.append(Point(own["audio_seconds"] / own["decode_seconds"], row, name + place))
+    panels = {"price": prices, "speed": speeds}
+    if not (drawn := {what: points for what, points in panels.items() if len(points) > 1}):
+        return None
+    caption = results.in_unit(f"Word error rate against {' and '.join(drawn)}, with 95% intervals.")
+    for what, points in drawn.items():
+        shown = {point.row["system"] for point in points}
+        if lacking := [row["system"] for row in results.contenders if row["system"] not in shown]:
+            some = ", ".join(lacking) if len(lacking) <= 5 else counted(len(lacking), "system")
+            caption += f" No {what} is known for {some}."
+    if "speed" in drawn and not one_place:
+        caption += " A speed is that of one worker, on the CPU unless it is marked."
+    if not priced:
+        caption += " Give systems a price_per_hour to compare their costs too."
+    figure = trade_offs(results, drawn.get("price", []), drawn.get("speed", []))
+    return Picture("trade_offs", caption, figure)
+
+
+def _place(row: Row) -> str:
+    return "GPU" if row["device"] == "cuda" else row["device"]
+
+
+def _price_table(results: Results) -> Table:
+    timed, lines = _timed(results), list[Line]()
+    for name, price in _prices(results).items():
+        row = timed.get(name, {})
+        seconds = row.get("sent_seconds") or row.get("audio_seconds")
+        hours = seconds and seconds / 3600
+        numbers = number(price, "g"), number(hours, ",.2f"), number(hours and hours * price, ",.2f")
+        lines.append([name, *numbers])
+    caption = (
+        "The prices that the config states, and what the audio that each system was given costs at "
+        "that price. A service may round each request up."
+    )
+    return Table(caption, "", ["System", "Price for an hour", "Hours of audio", "Cost"], lines)
 
 
 def _time_for_an_hour(row: Row) -> str:
@@ -45,11 +112,7 @@ def _time_for_an_hour(row: Row) -> str:
 def cost(results: Results) -> Iterator[str]:
     if results.best is None:
         return
-    timed = {
-        row["system"]: row
-        for row in results.in_system_order("speed", "device")
-        if row["audio_seconds"] and row["decode_seconds"]
-    }
+    timed = _timed(results)
     if not (best := timed.get(results.best)):
         yield f"The decoding time of {results.best} is not known, as talkprint did not run it."
         return
