@@ -14,6 +14,8 @@ from talkprint.pretrained.records import ModelSource
 from talkprint.storage.tables import read_table
 from tone_calls import CALLS
 
+pytestmark = pytest.mark.slow
+
 
 def test_check_tells_the_cost_and_a_new_price_sends_nothing_again(tmp_path, monkeypatch):
     monkeypatch.setenv("MY_KEY", KEY)
@@ -44,7 +46,6 @@ def test_check_tells_the_cost_and_a_new_price_sends_nothing_again(tmp_path, monk
     assert {rule for rule, _ in study.planned()} == {"report", "all"}
 
 
-@pytest.mark.slow
 def test_whisper_cpps_server_gives_the_words_with_times_and_confidences(spoken, tmp_path):
     installed = home() / "tools/whisper.cpp-1.8.3"
     if not (program := installed / "bin/whisper-server").exists():
