@@ -40,7 +40,7 @@ def prepare_whisper(work: Path) -> None:
     if not (record := work / "whisper.json").exists():
         fetch(ModelSource(id=MODEL), work / "original").write(original := work / "original.json")
         step = "fetch.convert_whisper"
-        run_step("torch", step, model=original, folder=work / "whisper", record=record)
+        run_step("whisper", step, model=original, folder=work / "whisper", record=record)
 
 
 def write_corpus(calls: list[Call], path: str, folder: Path) -> None:

@@ -101,7 +101,7 @@ rule convert_whisper:
         **step(
             "fetch.convert_whisper",
             ANY_CODE,
-            environment="torch",
+            environment="whisper",
             folder=shared_folder("ctranslate2"),
         ),
     shell:

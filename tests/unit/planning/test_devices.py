@@ -100,7 +100,7 @@ def test_a_job_tells_why_it_cannot_use_its_card(machine, driver, cards, cause):
         ("cpu", WHISPER, ["sbert"], {"torch", "whisper"}),
         ("cpu", FAST_BEAM, ["pangrams"], {"k2"}),
         ("cpu", CTC | {"backend": "speechbrain"}, ["sbert"], {"torch"}),
-        ("cuda", WHISPER, ["pangrams"], {"torch", "whisper-cuda"}),  # torch only converts
+        ("cuda", WHISPER, ["pangrams"], {"whisper-cuda"}),
         ("cuda", WHISPER, ["sbert"], {"torch-cuda", "whisper-cuda"}),
         ("cuda", CTC, ["pangrams"], {"torch-cuda"}),
         ("cuda", FAST_BEAM, ["pangrams"], {"k2-cuda"}),

@@ -173,6 +173,7 @@ def _fetched_model(job: PreflightJob, records: Path, scratch: Path) -> FetchedMo
         raise UserError(f"{job.model.id} is not set up. Run `talkprint run fetch` to see why.")
     if backend and backend.converted:
         folder, converted = home() / "models" / job.model.key / "ctranslate2", scratch / "model"
-        run_step("torch", "fetch.convert_whisper", model=record, folder=folder, record=converted)
+        step = "fetch.convert_whisper"
+        run_step(job.environment, step, model=record, folder=folder, record=converted)
         record = converted
     return FetchedModel.read(record)

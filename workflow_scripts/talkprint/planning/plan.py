@@ -284,7 +284,7 @@ class Plan:
     def environments(self) -> list[str]:
         names = set(map(self.environment_of, self.systems))
         names |= {kind.environment for kind in self.kinds.values()}
-        if self.segment_shards or any(backend.converted for backend in self.backends.values()):
+        if self.segment_shards:
             names.add("torch")
         if self.tags_entities or self.copies:
             names.add("spacy")

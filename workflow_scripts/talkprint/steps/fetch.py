@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from talkprint.errors import UserError, full_disk
-from talkprint.pretrained.download import fetch, retrying
 from talkprint.pretrained.records import FetchedModel, ModelSource, make_folder
 from talkprint.storage.locks import locked
 from talkprint.text.taggers import STANZA_PROCESSORS
@@ -11,12 +10,16 @@ from talkprint.text.taggers import STANZA_PROCESSORS
 
 def fetch_model(source: ModelSource, folder: Path, record: Path) -> None:
     """Download a pretrained model, and record where it is and at which revision."""
+    from talkprint.pretrained.download import fetch
+
     fetch(source, folder).write(record)
 
 
 def fetch_stanza(language: str, folder: Path, record: Path) -> None:
     """Download Stanza's tagger for a language."""
     import stanza
+
+    from talkprint.pretrained.download import retrying
 
     def download(into: Path) -> None:
         retrying(stanza.download)(language, model_dir=str(into), processors=STANZA_PROCESSORS)
@@ -38,15 +41,9 @@ def convert_whisper(model: Path, folder: Path, record: Path) -> None:
     original = FetchedModel.read(model)
 
     def convert(into: Path) -> None:
-        from ctranslate2.converters import TransformersConverter
-        from transformers import AutoConfig, AutoTokenizer
+        from talkprint.asr.backends.whisper import conversion
 
-        if (kind := AutoConfig.from_pretrained(original.path).model_type) != "whisper":
-            raise ValueError(f"it is a {kind} model")
-        # Whisper was published in half precision, so this loses nothing.
-        TransformersConverter(str(original.path)).convert(str(into), quantization="float16")
-        tokenizer = AutoTokenizer.from_pretrained(original.path)
-        tokenizer.backend_tokenizer.save(str(into / "tokenizer.json"))
+        conversion.convert(original.path, into)
 
     try:
         make_folder(folder, convert)
@@ -62,6 +59,7 @@ def convert_whisper(model: Path, folder: Path, record: Path) -> None:
 def prepare_speechbrain(model: Path, folder: Path, record: Path) -> None:
     """Load a SpeechBrain model once where there is a network, so that jobs need none."""
     from talkprint.asr.backends.speechbrain.decoder import SOURCE, open_model
+    from talkprint.pretrained.download import retrying
 
     fetched, finished = FetchedModel.read(model), folder.with_suffix(".json")
     with locked(folder):  # SpeechBrain stores absolute paths, so it cannot fill a scratch folder

@@ -111,22 +111,24 @@ class Pipeline:
             scratch / f"{name}.json" for name in ("model", "segmentation", "embedding")
         )
         fetch(SEGMENTATION, _folder(SEGMENTATION.key)).write(self._segmentation)
-        self._prepare("diarize.fetch_voice_encoder", _folder(resemblyzer.FOLDER), self._embedding)
+        folder = _folder(resemblyzer.FOLDER)
+        self._prepare("segment", "diarize.fetch_voice_encoder", folder, self._embedding)
         if not isinstance(system, AudioSystem):
             return
         source = _source(system)
         fetch(source, _folder(source.key)).write(self._model)
         if backend.converted:
             folder = _folder(source.key, "ctranslate2")
-            self._prepare("fetch.convert_whisper", folder, self._model, model=self._model)
+            step = "fetch.convert_whisper"
+            self._prepare("transcribe", step, folder, self._model, model=self._model)
 
-    def _prepare(self, step: str, folder: Path, record: Path, **inputs: Path) -> None:
+    def _prepare(self, stage: str, step: str, folder: Path, record: Path, **inputs: Path) -> None:
         if is_whole(folder):  # the step then only writes its record, which needs no environment
             function = pkgutil.resolve_name(f"talkprint.steps.{step.replace('.', ':')}")
             function(folder=folder, record=record, **inputs)
         else:
             print(f"Preparing {folder.parent.name}. This is done only once.", flush=True)
-            run_step(self._environments["segment"], step, folder=folder, record=record, **inputs)
+            run_step(self._environments[stage], step, folder=folder, record=record, **inputs)
 
     def transcribe(self, recordings: list[Recording], mix: bool) -> Iterator[CallTranscript]:
         """Find the speakers, turns and words. With `mix`, a file's channels are mixed first."""
