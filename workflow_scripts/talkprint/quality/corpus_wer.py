@@ -1,10 +1,10 @@
 """Estimate the WER of many turns together, from the WER predicted for each."""
 
+from statistics import NormalDist
 from typing import Self
 
 import numpy as np
 import polars as pl
-from scipy.special import ndtri
 
 from talkprint.quality.models import Linear
 from talkprint.stats import ALPHA, Resampling, ratio
@@ -77,7 +77,8 @@ class CountModel(Stored):
         estimate = float(errors.sum() / words.sum()) if words.sum() else None
         speakers = turns["unit"].n_unique()
         # Two variances add up: from sampling the training speakers, and from sampling these.
-        margin = float(ndtri(1 - ALPHA / 2) * self.spread * np.sqrt(1 + self.speakers / speakers))
+        quantile = NormalDist().inv_cdf(1 - ALPHA / 2)
+        margin = float(quantile * self.spread * np.sqrt(1 + self.speakers / speakers))
         return {
             "estimated_wer": estimate,
             "estimated_wer_low": None if estimate is None else max(0.0, estimate - margin),

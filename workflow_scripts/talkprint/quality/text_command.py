@@ -108,5 +108,5 @@ def judge_texts(
         tau,
         sorted(rows, key=lambda row: row["estimated_wer"] or 0),
         worst.with_columns(pl.col("expected_wer", "p_good").round(4)).to_dicts(),
-        [*[TWO_SYSTEMS] * (len(transcripts) == 2), *warnings_of(rows, "name")],
+        [*([TWO_SYSTEMS] if len(transcripts) == 2 else []), *warnings_of(rows, "name")],
     )

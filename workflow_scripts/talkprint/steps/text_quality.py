@@ -71,4 +71,5 @@ def judge_text(
     write_rows(rates, estimates)
     worst = pl.concat(lists, how="diagonal_relaxed")
     worst = worst.rename({} if examples.whole_turns else {"position": "passage"}, strict=False)
-    write_table(worst.drop("position", *["text"] * (not quotes), strict=False), review)
+    hidden = ["position"] if quotes else ["position", "text"]
+    write_table(worst.drop(hidden, strict=False), review)
