@@ -7,11 +7,11 @@ dependencies:
   - pip=26.2.1
   - pip:
       - av==18.1.1
-      - ctranslate2==4.9.4
       - desphere[fast]==0.1.1
       - filelock==4.7.0
       - kaldi-native-fbank==1.23.0
       - numpy==2.4.6
+      - onnx==1.24.0
       - onnxruntime==1.32.0
       - polars[rtcompat]==2.2.0
       - praat-parselmouth==0.4.7

@@ -1,5 +1,5 @@
 # Models that run through torch, Silero VAD, and the signal libraries that listen beside the aligner.
-# CTranslate2 is here only to convert Whisper, on the CPU.
+# It can also run talkprint.pretrained.networks, for a model that planning does not know by name.
 # torch comes from conda-forge, as PyPI's wheel brings gigabytes of CUDA libraries. It is pinned for
 # pip as well, so that no other library replaces it. SpeechBrain needs torchaudio, which must match.
 channels:
@@ -12,11 +12,11 @@ dependencies:
   - torchaudio=2.10.0=cpu*
   - pip:
       - av==18.1.1
-      - ctranslate2==4.9.4
       - desphere[fast]==0.1.1
       - filelock==4.7.0
       - kaldi-native-fbank==1.23.0
       - numpy==2.4.6
+      - onnx==1.24.0
       - onnxruntime==1.32.0
       - polars[rtcompat]==2.2.0
       - praat-parselmouth==0.4.7

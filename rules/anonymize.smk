@@ -146,7 +146,11 @@ rule compare_sentences:
     resources:
         mem_mb=scaled(4000, 20),
     params:
-        **step("similarity.main", environment="torch", seed=settings.seed),
+        **step(
+            "similarity.main",
+            environment=lambda wildcards: plan.environment_of_model(plan.sentence_slug),
+            seed=settings.seed,
+        ),
     shell:
         STEP
 

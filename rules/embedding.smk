@@ -12,7 +12,7 @@ def embedding_step(device):
     return step(
         "embed.main",
         lambda wildcards: code_digest("embed.main", plan.kinds[wildcards.model].module),
-        environment=lambda wildcards: plan.kinds[wildcards.model].environment,
+        environment=lambda wildcards: plan.environment_of_model(wildcards.model),
         model=model_settings,
         skip_turns=SKIP_TURNS,
         device=device,

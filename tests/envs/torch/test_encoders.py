@@ -12,6 +12,7 @@ from safetensors.torch import save_file
 from scipy.special import erf, softmax
 from sentence_transformers import SentenceTransformer
 from talkprint.attribution.embedding import embed_sides, load_encoder
+from talkprint.attribution.models import sentence, sentence_onnx, sentence_torch
 from talkprint.config.settings import KNOWN_MODELS
 from talkprint.errors import UserError
 from talkprint.pretrained.records import ModelSource
@@ -34,7 +35,7 @@ def embed(encoder, *sides):
 
 @pytest.fixture(scope="module")
 def sbert():
-    return load_encoder("sentence", SBERT, "cpu")
+    return sentence.load(SBERT, "cpu", int8=False)
 
 
 def test_a_side_is_the_mean_of_its_utterances(sbert):
@@ -45,6 +46,32 @@ def test_a_side_is_the_mean_of_its_utterances(sbert):
     np.testing.assert_allclose(values, [peer.mean(axis=0), np.zeros(384)], atol=1e-5)
 
 
+def test_int8_is_near_float32_and_the_same_in_any_batch(sbert):
+    rough = load_encoder("sentence", SBERT, "cpu")
+    sides = [[text] for text in (*SIDE, "YEAH", "no", "Well, we think not.")]
+    values, exact = embed(rough, *sides)[0], embed(sbert, *sides)[0]
+    assert 0.98 < (values * exact).sum(axis=1).min() < 0.9999
+    np.testing.assert_array_equal(values, [embed(rough, side)[0][0] for side in sides])
+
+
+@pytest.mark.parametrize(
+    ("file", "change"),
+    [
+        ("1_Pooling/config", {"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}),
+        ("1_Pooling/config", {"pooling_mode_max_tokens": True}),
+        ("config", {"hidden_act": "relu"}),
+        ("config_sentence_transformers", {"prompts": {"q": "ask: "}, "default_prompt_name": "q"}),
+    ],
+)
+def test_a_variant_that_the_network_lacks_goes_through_the_library(tmp_path, file, change):
+    shutil.copytree(SBERT, folder := tmp_path / "model", copy_function=os.symlink)
+    settings = json.loads((path := folder / f"{file}.json").read_bytes())
+    assert sentence_onnx.read_layout(folder)
+    path.unlink()
+    path.write_text(json.dumps(settings | change))
+    assert not sentence_onnx.read_layout(folder)
+
+
 def test_a_config_that_asks_for_bfloat16_changes_nothing(sbert, tmp_path):
     """StyleDistance's does."""
     shutil.copytree(SBERT, tmp_path / "model")
@@ -52,12 +79,15 @@ def test_a_config_that_asks_for_bfloat16_changes_nothing(sbert, tmp_path):
     asked = {"dtype": "bfloat16", "torch_dtype": "bfloat16"}
     config.write_text(json.dumps(json.loads(config.read_bytes()) | asked))
     assert SentenceTransformer(str(config.parent))[0].auto_model.dtype == torch.bfloat16
-    ours = load_encoder("sentence", config.parent, "cpu")
-    np.testing.assert_allclose(embed(ours, SIDE)[0], embed(sbert, SIDE)[0], atol=1e-6)
+    ours = sentence_torch.load(config.parent, "cpu")
+    np.testing.assert_allclose(embed(ours, SIDE)[0], embed(sbert, SIDE)[0], atol=1e-5)
 
 
 def test_the_last_turn_matters_and_truncated_tokens_are_counted(sbert):
     long = "word " * 200  # with its two special tokens, 74 tokens over the limit
+    library = sentence_torch.load(SBERT, "cpu")
+    np.testing.assert_allclose(embed(sbert, [long])[0], embed(library, [long])[0], atol=1e-5)
+    assert embed(sbert, [long, *SIDE])[1] == embed(library, [long, *SIDE])[1]
     (one, two), truncation = embed(sbert, [long, "I agree."], [long, "No way!"])
     assert abs(one - two).max() > 0.01
     expected = {"token_limit": 128, "utterances_cut": 2, "tokens_cut": 148}

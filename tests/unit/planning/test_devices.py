@@ -97,9 +97,10 @@ def test_a_job_tells_why_it_cannot_use_its_card(machine, driver, cards, cause):
 @pytest.mark.parametrize(
     ("device", "system", "models", "expected"),
     [
-        ("cpu", WHISPER, ["sbert"], {"torch", "whisper"}),
+        ("cpu", WHISPER, ["sbert"], {"whisper"}),
+        ("cpu", WHISPER, ["cisr"], {"torch", "whisper"}),
         ("cpu", FAST_BEAM, ["pangrams"], {"k2"}),
-        ("cpu", CTC | {"backend": "speechbrain"}, ["sbert"], {"torch"}),
+        ("cpu", CTC | {"backend": "speechbrain"}, ["luar"], {"torch"}),
         ("cuda", WHISPER, ["pangrams"], {"whisper-cuda"}),
         ("cuda", WHISPER, ["sbert"], {"torch-cuda", "whisper-cuda"}),
         ("cuda", CTC, ["pangrams"], {"torch-cuda"}),

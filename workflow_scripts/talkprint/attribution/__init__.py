@@ -11,12 +11,13 @@ class Kind:
     module: str
     environment: str
     neural: bool = True  # if not, it has no pretrained weights and is fitted on the train sides
+    has_network: bool = False  # whether `pretrained.networks` runs some of its models without torch
 
 
 KINDS = {
     "pangrams": Kind("talkprint.attribution.models.pangrams", "analysis", neural=False),
     # idiolect has its own rules.
     "idiolect": Kind("talkprint.attribution.idiolect", "analysis", neural=False),
-    "sentence": Kind("talkprint.attribution.models.sentence", "torch"),
+    "sentence": Kind("talkprint.attribution.models.sentence", "torch", has_network=True),
     "luar": Kind("talkprint.attribution.models.luar", "torch"),
 }

@@ -19,6 +19,7 @@ from talkprint.planning.diarization import DiarizationPlan
 from talkprint.planning.idiolect import IdiolectPlan
 from talkprint.planning.quality import QualityPlan
 from talkprint.planning.voices import wants_links
+from talkprint.pretrained.networks import environment_for
 from talkprint.pretrained.records import ModelSource
 from talkprint.storage.files import digest, fingerprint
 from talkprint.storage.tables import REFERENCE, SPLITS
@@ -80,6 +81,12 @@ class Plan:
         name = self.backends[system].environment.get(self.device_of(system), OWN_ENVIRONMENT)
         return MERGED_ENVIRONMENTS.get(name, name)
 
+    def environment_of_model(self, slug: str) -> str:
+        model, kind = self.models[slug], self.kinds[slug]
+        if kind.has_network and model.model:
+            return environment_for(model.model, self.device, model.revision)
+        return kind.environment
+
     def build_of(self, environment: str) -> str:
         """Return the CUDA build if any job needs it. CPU jobs then share it, to spare a second."""
         has_gpu_jobs = environment in self.gpu_environments
@@ -90,7 +97,7 @@ class Plan:
         if self.device == "cpu":
             return set()
         names = {self.environment_of(s) for s in self.systems if self.device_of(s) == "cuda"}
-        names |= {self.kinds[slug].environment for slug in self.neural_models}
+        names |= set(map(self.environment_of_model, self.neural_models))
         names |= {"diarization"} if self.runs_diarizer else set()
         return names | {"torch"} if self.listens else names
 
@@ -252,10 +259,14 @@ class Plan:
         return {source.key: source for source in sources}
 
     @property
-    def sentence_model(self) -> ModelSource | None:
+    def sentence_slug(self) -> str | None:
         """Return the model that compares the meaning of turns: SBERT, or else the first such."""
         slugs = [slug for slug, model in self.models.items() if model.kind == "sentence"]
-        return self.model_sources[min(slugs, key=lambda slug: slug != "sbert")] if slugs else None
+        return min(slugs, key=lambda slug: slug != "sbert", default=None)
+
+    @property
+    def sentence_model(self) -> ModelSource | None:
+        return self.model_sources[self.sentence_slug] if self.sentence_slug else None
 
     @property
     def tagger_source(self) -> ModelSource | None:
@@ -283,13 +294,15 @@ class Plan:
     @property
     def environments(self) -> list[str]:
         names = set(map(self.environment_of, self.systems))
-        names |= {kind.environment for kind in self.kinds.values()}
+        names |= set(map(self.environment_of_model, self.models))
         if self.segment_shards:
             names.add("torch")
         if self.tags_entities or self.copies:
             names.add("spacy")
         if self.runs("masking"):
             names.add(self.tagger_environment)
+        if self.settings.wer.scorer == "meeteval" and (self.runs("wer") or self.runs("masking")):
+            names.add("meeteval")
         if self.listens:
             names |= {"torch", "spacy"}
         if self.runs_diarizer:

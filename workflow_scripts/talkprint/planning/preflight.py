@@ -58,7 +58,7 @@ def _model_jobs(plan: Plan) -> Iterator[PreflightJob]:
         yield PreflightJob(
             title=f"model {plan.models[slug].name}",
             rule="embed",
-            environment=plan.kinds[slug].environment,
+            environment=plan.environment_of_model(slug),
             device=plan.device,
             model=plan.model_sources.get(slug),
             encoder=plan.models[slug].kind,

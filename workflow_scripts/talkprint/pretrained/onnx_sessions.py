@@ -1,6 +1,7 @@
 """Open a model with ONNX Runtime, on the device that the job was given."""
 
 import os
+from collections.abc import Mapping
 from typing import Any
 
 from talkprint.config import Device
@@ -10,11 +11,24 @@ ONNX_RUNTIME = Library("ONNX Runtime", 7.0)
 PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 
 
-def open_session(model: str | bytes, device: Device) -> Any:
+def job_threads() -> int:
+    return int(os.environ.get("OMP_NUM_THREADS", 1))
+
+
+def open_session(
+    model: str | bytes,
+    device: Device,
+    weights: Mapping[str, Any] | None = None,
+    threads: int | None = None,
+) -> Any:
+    """`weights` holds an array for each tensor that the model marks as external."""
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS", 1))
+    options.intra_op_num_threads = threads or job_threads()
+    if weights:
+        values = list(map(onnxruntime.OrtValue.ortvalue_from_numpy, weights.values()))
+        options.add_external_initializers(list(weights), values)
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     # An LSTM's state decays towards zero in silence, where denormal numbers are slow.
     options.add_session_config_entry("session.set_denormal_as_zero", "1")

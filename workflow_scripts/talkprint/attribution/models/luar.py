@@ -8,7 +8,7 @@ import torch
 from safetensors.torch import load_file
 from transformers import AutoTokenizer, RobertaConfig, RobertaModel
 
-from talkprint.attribution.models.batching import Rows, UtteranceEncoder
+from talkprint.attribution.models.batching import Rows, TorchEncoder
 from talkprint.config import Device
 from talkprint.errors import UserError
 from talkprint.pretrained.devices import require_for_torch
@@ -37,7 +37,7 @@ class Network(torch.nn.Module):
         self.load_state_dict({n: w for n, w in weights.items() if not n.startswith(UNUSED_WEIGHTS)})
 
 
-class Luar(UtteranceEncoder):
+class Luar(TorchEncoder):
     """Encodes all of a side's utterances as one "episode", LUAR's term for an author's texts."""
 
     def __init__(self, network: Network, tokenizer: Any, device: Device) -> None:

@@ -1,0 +1,130 @@
+"""Build a network for ONNX Runtime, one layer at a time."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+
+from talkprint.errors import UserError
+from talkprint.pretrained.onnx_sessions import open_session
+from talkprint.pretrained.weights import read_weights
+
+Value = str  # the name of a tensor in the graph
+Floats = NDArray[np.float32]
+Network = Callable[..., Floats]  # takes its inputs by name
+
+CONTRIB = "com.microsoft"  # the domain of ONNX Runtime's own operators
+OPERATOR_SETS = [helper.make_opsetid("", 21), helper.make_opsetid(CONTRIB, 1)]
+IR_VERSION = 10
+LARGE_BYTES = 4096
+# Weights get 7 bits. With 8, sums of two products saturate on CPUs that lack VNNI, such as Zen 3.
+WEIGHT_STEPS, INPUT_STEPS, INPUT_ZERO, TINY = 63, 127, 128, 1e-20
+
+
+class Graph:
+    """Activations are matrices, with a row for each token or frame of a batch."""
+
+    def __init__(self, folder: Path, int8: bool, prefix: str = "") -> None:
+        """`prefix` is what the names of the weights may start with."""
+        try:
+            weights = read_weights(folder)
+        except ValueError as error:
+            raise _damaged(folder, str(error)) from None
+        self._weights = {name.removeprefix(prefix): values for name, values in weights.items()}
+        self._folder, self._int8 = folder, int8
+        self._inputs: list[Any] = []
+        self._nodes: list[Any] = []
+        self._constants: dict[Value, np.ndarray] = {}
+        self._quantised: dict[Value, tuple[Value, Value]] = {}
+
+    def has(self, name: str) -> bool:
+        return name in self._weights
+
+    def weight(self, name: str) -> Floats:
+        if not self.has(name):
+            raise _damaged(self._folder, f"its weights lack {name}")
+        return self._weights[name].astype(np.float32, copy=False)
+
+    def input(self, name: str, dtype: type, *shape: str | int) -> Value:
+        kind = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+        self._inputs.append(helper.make_tensor_value_info(name, kind, shape))
+        return name
+
+    def op(self, kind: str, *inputs: Any, **attributes: Any) -> Value:
+        """Add an operator. An input that is not a `Value` becomes a constant."""
+        names = [x if isinstance(x, Value) else self.constant(x) for x in inputs]
+        output = f"{kind}_{len(self._nodes)}"
+        self._nodes.append(helper.make_node(kind, names, [output], **attributes))
+        return output
+
+    def constant(self, values: Any) -> Value:
+        name = f"constant_{len(self._constants)}"
+        dtype = np.float32 if isinstance(values, float) else None
+        self._constants[name] = np.asarray(values, dtype, order="C")
+        return name
+
+    def linear(self, x: Value, name: str) -> Value:
+        y = self.product(x, self.weight(f"{name}.weight"))
+        return self.op("Add", y, self.weight(f"{name}.bias")) if self.has(f"{name}.bias") else y
+
+    def product(self, x: Value, weight: Floats, exact: bool = False) -> Value:
+        """Multiply by a matrix that has a row for each output."""
+        if exact or not self._int8:
+            return self.op("MatMul", x, weight.T)
+        steps = np.maximum(np.abs(weight).max(axis=1), TINY) / WEIGHT_STEPS
+        whole = np.rint(weight / steps[:, None]).astype(np.int8)
+        rows, row_steps = self._quantise(x)
+        operands = rows, whole.T, 1.0, steps, np.uint8(INPUT_ZERO)
+        return self.op("Mul", self.op("MatMulIntegerToFloat", *operands, domain=CONTRIB), row_steps)
+
+    def _quantise(self, x: Value) -> tuple[Value, Value]:
+        """Give each row its own scale, so that neither a loud frame nor the batch can change it."""
+        if x not in self._quantised:
+            lowest, highest = (self.op(kind, x, [1]) for kind in ("ReduceMin", "ReduceMax"))
+            peaks = self.op("Max", highest, self.op("Neg", lowest), TINY)
+            column = self.op("Mul", peaks, 1 / INPUT_STEPS)
+            steps = self.op("Squeeze", column, [1])
+            zeros = self.op("Expand", np.uint8(INPUT_ZERO), self.op("Shape", steps))
+            self._quantised[x] = self.op("QuantizeLinear", x, steps, zeros, axis=0), column
+        return self._quantised[x]
+
+    def layer_norm(self, x: Value, name: str, epsilon: float) -> Value:
+        scale, shift = self.weight(f"{name}.weight"), self.weight(f"{name}.bias")
+        return self.op("LayerNormalization", x, scale, shift, epsilon=epsilon)
+
+    def gelu(self, x: Value) -> Value:
+        return self.op("Gelu", x)
+
+    def attention(self, parts: list[Value], shape: Any, heads: int) -> Value:
+        """`parts` are the queries, keys and values, and `shape` is (sequences, length, -1)."""
+        batched = (self.op("Reshape", part, shape) for part in parts)
+        mixed = self.op("MultiHeadAttention", *batched, num_heads=heads, domain=CONTRIB)
+        return self.op("Flatten", mixed, axis=2)
+
+    def compile(self, output: Value, threads: int | None = None) -> Network:
+        # Large arrays are passed beside the model, which could not be over 2 GB with them.
+        large = {name: x for name, x in self._constants.items() if x.nbytes > LARGE_BYTES}
+        constants = [
+            _placeholder(name, values) if name in large else numpy_helper.from_array(values, name)
+            for name, values in self._constants.items()
+        ]
+        outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)]
+        graph = helper.make_graph(self._nodes, "network", self._inputs, outputs, constants)
+        model = helper.make_model(graph, opset_imports=OPERATOR_SETS, ir_version=IR_VERSION)
+        session = open_session(model.SerializeToString(), "cpu", large, threads)
+        return lambda **inputs: session.run(None, inputs)[0]
+
+
+def _damaged(folder: Path, cause: str) -> UserError:
+    return UserError(f"The model in {folder} did not load ({cause}). Download or save it again.")
+
+
+def _placeholder(name: str, values: np.ndarray) -> TensorProto:
+    kind = helper.np_dtype_to_tensor_dtype(values.dtype)
+    tensor = TensorProto(name=name, data_type=kind, dims=values.shape)
+    tensor.data_location = TensorProto.EXTERNAL
+    tensor.external_data.add(key="location", value="memory")
+    return tensor
