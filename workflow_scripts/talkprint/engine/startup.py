@@ -11,7 +11,7 @@ from typing import Any
 from snakemake.settings.types import DeploymentMethod
 
 from talkprint import home
-from talkprint.asr.backends.assemblyai import RUN_VARIABLE
+from talkprint.asr.backends.service import RUN_VARIABLE
 from talkprint.config import Device, Settings
 from talkprint.config.loading import read_config, validate
 from talkprint.engine import leftovers, slurm

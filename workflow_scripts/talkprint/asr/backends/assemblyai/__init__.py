@@ -4,7 +4,6 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, field_validator
 
-from talkprint.asr.backends.service import RUN_VARIABLE as RUN_VARIABLE
 from talkprint.asr.backends.service import ServiceSystem, is_safe_for_a_key
 from talkprint.asr.whisper_languages import whisper_code
 from talkprint.config.backends import Backend
