@@ -20,7 +20,7 @@ from talkprint.consensus.passage_errors import change_in_errors
 from talkprint.consensus.passage_sample import PassageSample
 from talkprint.consensus.prediction_powered import CorrectedRates
 from talkprint.consensus.sampling import PriorityOrder
-from talkprint.text.resegmentation import turns_by_alignment
+from talkprint.text.word_alignment import turns_by_alignment
 
 
 def true_counts(sample: PassageSample, truth: Words) -> tuple[np.ndarray, np.ndarray]:

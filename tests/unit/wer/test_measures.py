@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from meeteval.wer.wer.time_constrained import tcp_word_error_rate
 from support import turns_of
 from talkprint import read_transcripts, score
+from talkprint.formats.transcripts.calls import as_table
 from talkprint.stats import Resampling
 from talkprint.steps.wer import scored_pairs
 from talkprint.storage.tables import TEXT, write_table
@@ -19,6 +20,7 @@ from talkprint.wer.measures import MEASURES, Measure
 from talkprint.wer.pairing import paired_turns
 from talkprint.wer.ranking import ranking
 from talkprint.wer.rates import error_rates
+from talkprint.wer.transcript_files import read_path
 
 
 def write_calls(root, calls):
@@ -118,3 +120,26 @@ def test_one_record_adds_a_measure_that_uses_turn_times(tmp_path, tcpwer):
     assert [(row["cpwer"], row["tcpwer"]) for row in rates] == [(0, 1), (0, 0), (0, None)]
     ranked = pl.DataFrame(ranking(pl.concat(counts.values()), Resampling(10)))
     assert ranked.filter(measure="tcpwer")["system"].to_list() == ["right", "late"]
+
+
+def stm_lines(speakers):
+    turn = st.tuples(st.sampled_from(speakers), st.integers(0, 6), st.integers(0, 3), MARKED)
+    line = turn.map(lambda t: f"c 1 {t[0]} {t[1]} {t[1] + t[2]} {t[3]}\n")
+    return st.lists(line, max_size=5).map(
+        lambda lines: "".join([f"c 1 {speakers[0]} 0 1 a\n", *lines])
+    )
+
+
+MARKED = WORDS | st.sampled_from(["{ a / b c } (b)", "ignore_time_segment_in_scoring"])
+
+
+@given(stm_lines("ABC"), stm_lines("wxyz") | WORDS)
+def test_files_are_paired_and_counted_as_a_studys_tables_are(reference, hypothesis):
+    with tempfile.TemporaryDirectory() as root:
+        files = Path(root, "r.stm"), Path(root, "c.stm" if "\n" in hypothesis else "c.txt")
+        for file, text in zip(files, (reference, hypothesis), strict=True):
+            file.write_text(text)
+        found = score(*files, collar=1)
+        said, heard = (as_table(read_path(file)) for file in files)
+    pairs = paired_turns(said, assign_to_sides(said, heard), word_times=True)
+    assert found.by_call == count_calls(pairs, None, collar=1).drop("turn_errors").to_dicts()

@@ -8,8 +8,8 @@ import polars as pl
 
 from talkprint.corpus.unreferenced import common_ids
 from talkprint.errors import UserError, suggest
+from talkprint.formats.file_names import file_stem
 from talkprint.formats.transcripts.calls import as_table, transcript_files
-from talkprint.formats.transcripts.export import file_stem
 from talkprint.formats.transcripts.parsed_turn import ParsedTurn
 from talkprint.formats.transcripts.writers import WRITERS, CallTranscript
 from talkprint.storage.files import write_text

@@ -8,12 +8,11 @@ from talkprint import limits
 from talkprint.corpus.splits import split_name
 from talkprint.errors import UserError
 from talkprint.formats.file_names import stem_of
+from talkprint.formats.speaker_table_file import find_table  # noqa: F401
 from talkprint.formats.spreadsheets import SheetRow, read_rows
 from talkprint.formats.transcripts.values import channel_number, sex_of
 from talkprint.storage.tables import Row, unescaped
 
-NAMES = ("speakers", "people", "metadata")
-SUFFIXES = (".csv", ".tsv", ".xlsx")
 METADATA_COLUMNS = ("speaker", "topic", "sex", "split")
 SIDE_COLUMNS = ("label", "role", "side", "channel")
 # What a proposed table says about its links, by which no error rate should be split.
@@ -26,19 +25,6 @@ PROPOSAL_COLUMNS = (
     "example_start",
     "example_end",
 )
-
-
-def find_table(folder: Path) -> Path | None:
-    files = sorted(folder.iterdir()) if folder.is_dir() else []
-    named = (f for f in files if f.stem.lower() in NAMES and f.suffix.lower() in SUFFIXES)
-    return next((f for f in named if f.stem.lower() != "metadata" or _lists_calls(f)), None)
-
-
-def _lists_calls(file: Path) -> bool:
-    try:
-        return bool(read_rows(file, ["call"]))
-    except UserError:  # other tools write files of this name too
-        return False
 
 
 def normalise_metadata(metadata: dict[str, str], place: str) -> dict[str, str]:

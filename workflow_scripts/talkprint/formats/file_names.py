@@ -7,8 +7,12 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from fnmatch import fnmatchcase
+from operator import attrgetter
 from pathlib import Path
 
+from talkprint.storage.files import digest
+
+LONGEST_NAME_BYTES = 200
 AUDIO_SUFFIXES = ".wav .flac .mp3 .m4a .mp4 .aac .opus .ogg .oga .webm .sph .aif .aiff".split()
 SIDE = re.compile(
     r"[ablr]|left|right|in|out|agent|caller|callee|customer|client|doctor|patient|interviewe[er]"
@@ -35,7 +39,9 @@ def files_in(folder: Path, suffixes: Collection[str], pattern: str | None = None
         seen.add(here.resolve())
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
         found += [here / name for name in names if not IGNORED_NAMES.match(name)]
-    return matching(sorted(f for f in found if f.suffix.lower() in suffixes), folder, pattern)
+    wanted = set(suffixes)
+    files = sorted((f for f in found if f.suffix.lower() in wanted), key=attrgetter("parts"))
+    return matching(files, folder, pattern)
 
 
 def matching(files: list[Path], folder: Path, pattern: str | None) -> list[Path]:
@@ -71,7 +77,9 @@ def _matching_glob(files: list[Path], folder: Path, pattern: str) -> list[Path]:
 
 def stem_of(file: Path) -> str:
     """Return the name without its suffix, or without both in a name such as call.mp3.json."""
-    stem = Path(unicodedata.normalize("NFC", file.stem))
+    if "." not in (name := unicodedata.normalize("NFC", file.stem)):
+        return name
+    stem = Path(name)
     return stem.stem if stem.suffix.lower() in (*AUDIO_SUFFIXES, ".seglst") else stem.name
 
 
@@ -89,8 +97,9 @@ def name_files(
     names: dict[Path, Name] = {}
     groups: dict[str, dict[Path, str]] = defaultdict(dict)
     for file in files:
-        stem = stem_of(file)
-        folder = unicodedata.normalize("NFC", file.parent.name) if file.parent != root else ""
+        stem, parents = stem_of(file), file.parts[:-1]
+        in_folder = parents and parents != root.parts
+        folder = unicodedata.normalize("NFC", file.parent.name) if in_folder else ""
         names[file] = (folder if folder and stem.lower() in GENERIC_STEMS else stem), None
         if folder and SIDE.fullmatch(folder):
             groups[stem][file] = folder
@@ -116,3 +125,11 @@ def name_files(
         if several and all(is_side(file, call, side) for file, side in sides.items()):
             names |= {file: (call, side) for file, side in sides.items()}
     return names
+
+
+def file_stem(call: str) -> str:
+    """Percent-encode what would make an id a path or a hidden file, and shorten a long one."""
+    stem = re.sub(r"[/\\%\x00-\x1f]|^\.", lambda match: f"%{ord(match[0]):02X}", call)
+    if len(stem.encode()) <= LONGEST_NAME_BYTES:
+        return stem
+    return f"{stem[: LONGEST_NAME_BYTES // 5]}-{digest(call)[:16]}"

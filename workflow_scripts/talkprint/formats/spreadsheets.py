@@ -92,6 +92,8 @@ def read_rows(
 
 def has_header(lines: list[str], column: str, known: Collection[str]) -> bool:
     """Tell whether one of the top lines is a header, with this column and another known one."""
+    if column not in _column_name("".join(lines[:LINES_ABOVE_HEADER])).replace('"', ""):
+        return False  # as for most transcripts, and much sooner than by splitting each line
     headers = ({*header} & {*known} for _, _, header in _possible_headers(lines))
     return any(column in header and len(header) > 1 for header in headers)
 
@@ -106,7 +108,7 @@ def _is_total(header: list[str], cells: list[str]) -> bool:
 
 
 def _column_name(cell: str) -> str:
-    return re.sub(r"[\s_-]+", "", cell.casefold()).strip('\ufeff"#')
+    return "".join(cell.casefold().split()).replace("_", "").replace("-", "").strip('\ufeff"#')
 
 
 def _possible_headers(lines: list[str]) -> list[tuple[int, str, list[str]]]:

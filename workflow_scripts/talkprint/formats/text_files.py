@@ -1,6 +1,7 @@
 """Turn the bytes of a text file into text, in the encodings that editors and spreadsheets save."""
 
 import io
+from contextlib import suppress
 from pathlib import Path
 
 from talkprint.errors import UserError
@@ -10,6 +11,9 @@ ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 
 def decode(content: bytes, place: object) -> str:
     """Return the text, or refuse the file with the line of its first stray byte."""
+    if b"\0" not in content:  # which nearly all UTF-16 has
+        with suppress(UnicodeDecodeError):
+            return content.decode().removeprefix("\ufeff")
     import chardet
 
     # Without the line ends, a final Windows-1252 letter passes for the start of a UTF-8 one.
@@ -44,7 +48,8 @@ def decode_lines(content: bytes, place: object) -> list[str]:
 
 def read_lines(path: Path) -> list[str]:
     try:
-        content = path.read_bytes()
+        with io.FileIO(path) as file:  # half the cost of a buffered file, where it is short
+            content = file.readall()
     except OSError as error:
         raise UserError(
             f"{path} is not a file that can be read ({error.strerror}). Correct the path."

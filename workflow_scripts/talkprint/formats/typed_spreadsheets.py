@@ -1,12 +1,9 @@
 """Tables whose cells have types (xlsx, Parquet, JSON Lines), turned into rows of text."""
 
 import datetime
-import zipfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
-
-import polars as pl
 
 from talkprint import limits
 from talkprint.errors import UserError
@@ -28,6 +25,8 @@ def _cell_text(value: Any) -> str:
 
 
 def _workbook(path: Path) -> list[Sheet]:
+    import zipfile
+
     import python_calamine
 
     try:
@@ -45,6 +44,8 @@ def _workbook(path: Path) -> list[Sheet]:
 
 
 def _parquet(path: Path) -> list[Sheet]:
+    import polars as pl
+
     try:
         table = pl.read_parquet(path, glob=False)
     except pl.exceptions.PolarsError as error:

@@ -12,23 +12,17 @@ import polars as pl
 
 from talkprint.errors import UserError
 from talkprint.storage.files import atomic, write_text
+from talkprint.storage.names import CHANNEL, MIXED, OTHER, SIDE, SPEAKER, TURN, Row  # noqa: F401
 
 FORMAT_VERSION = 1
 REFERENCE = "reference"
 PLAIN = "plain"  # the variant of a transcript in which no words are masked
-MIXED = "mixed"  # the side name for words that have no speaker
-CHANNEL = "channel-"  # side name prefix: a channel that is not yet matched to a speaker
-SPEAKER = "speaker-"  # side name prefix: a voice that diarization found, likewise
-OTHER = "other-"  # side name prefix: a speaker in the hypothesis who is not in the reference
 SPLITS = ("train", "val", "test")
 SPLIT_NAMES = {s: s for s in SPLITS} | dict.fromkeys(("dev", "valid", "validation"), "val")
 DIFFICULTIES = ("base", "hard", "harder")
-SIDE = ["call", "side"]  # the key of a side, which is one speaker's part of one call
-TURN = [*SIDE, "position"]
 TEXT = [*TURN, "text"]  # the columns that every view of a transcript has
 
 Schema = dict[str, Any]
-Row = dict[str, Any]
 
 CALLS: Schema = {
     "call": pl.String,

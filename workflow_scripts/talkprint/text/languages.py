@@ -39,7 +39,7 @@ _EXAMPLE_LANGUAGE = {
     "Malayalam": "ml",
     "Sinhala": "si",
 }
-_SAMPLED_TEXTS, _SAMPLED_CHARACTERS = 2000, 200_000
+SAMPLED_TEXTS, _SAMPLED_CHARACTERS = 2000, 200_000
 # Less than half, because a Chinese character says as much as three Latin letters.
 _PLAINLY_ANOTHER_SCRIPT = 0.3
 
@@ -51,12 +51,14 @@ def unit_of(language: str | None) -> Unit:
 
 def script_note(texts: Iterable[str], language: str | None = None) -> str | None:
     """Return advice for texts in another script than Latin, unless their language uses one."""
+    sample = "".join(filter(None, islice(texts, SAMPLED_TEXTS)))[:_SAMPLED_CHARACTERS]
+    if sample.isascii():
+        return None
     import langcodes
     import regex
 
     if language and langcodes.get(language_code(language)).maximize().script != "Latn":
         return None
-    sample = "".join(filter(None, islice(texts, _SAMPLED_TEXTS)))[:_SAMPLED_CHARACTERS]
     letters = "".join(regex.findall(r"\p{L}+", sample))
     others = regex.sub(r"\p{Latin}+", "", letters)
     if len(others) <= _PLAINLY_ANOTHER_SCRIPT * len(letters):

@@ -2,22 +2,19 @@
 
 from collections.abc import Callable
 from functools import cache, partial
+from pkgutil import resolve_name
 
 from talkprint.config.language_codes import is_english, language_code
 from talkprint.errors import UserError, suggest
-from talkprint.text import multilingual
-from talkprint.text.english.standard import standard_words
-from talkprint.text.english.whisper import whisper_words
 from talkprint.text.languages import unit_of
-from talkprint.text.normalize import words
 
 Normalize = Callable[[str], list[str]]
 
-NORMALIZERS: dict[str, Normalize] = {
-    "paper": words,
-    "standard": standard_words,
-    "whisper": whisper_words,
-    "none": str.split,
+NORMALIZERS = {  # for English; each is loaded when it is first used
+    "paper": "talkprint.text.normalize.words",
+    "standard": "talkprint.text.english.standard.standard_words",
+    "whisper": "talkprint.text.english.whisper.whisper_words",
+    "none": "builtins.str.split",
 }
 
 
@@ -27,7 +24,9 @@ def normalizer_for(name: str, language: str | None = None) -> Normalize:
     if name not in NORMALIZERS:
         raise UserError(f'The normalizer "{name}" is unknown. {suggest(name, NORMALIZERS)}')
     if language is None or is_english(language := language_code(language)):
-        return NORMALIZERS[name]
+        return resolve_name(NORMALIZERS[name])
+    from talkprint.text import multilingual
+
     by_character = unit_of(language) == "character"
     if name == "none":
         return _raw_characters if by_character else str.split

@@ -1,27 +1,15 @@
 """Assign one transcript's words to another's turns, keeping their order and spelling."""
 
-from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 import polars as pl
-from rapidfuzz.distance import Levenshtein
 
 from talkprint.storage.tables import MIXED, TURNS, Row
 from talkprint.text.normalize import words as normalised
 from talkprint.text.placing import nearest_turns
-from talkprint.text.speaker_matching import by_side, match_sides, words_as_ids
-
-
-def turns_by_alignment(turns: Sequence[list[str]], words: list[str]) -> list[int]:
-    """Return a turn's index for each word: that of the word that it aligns with, or follows."""
-    owners = [number for number, turn in enumerate(turns) for _ in turn] or [0]
-    indices = []
-    for edit in Levenshtein.opcodes(*words_as_ids((w for turn in turns for w in turn), words)):
-        for step in range(edit.dest_end - edit.dest_start):
-            source = edit.src_start - 1 if edit.tag == "insert" else edit.src_start + step
-            indices.append(owners[max(source, 0)])
-    return indices
+from talkprint.text.speaker_matching import by_side, match_sides
+from talkprint.text.word_alignment import turns_by_alignment
 
 
 def resegment(targets: list[Row], sources: list[Row], by_time: bool = True) -> list[str]:

@@ -9,8 +9,8 @@ from rapidfuzz.distance import Levenshtein
 
 from talkprint.storage.tables import Row
 from talkprint.text.same_speech import same_speech
+from talkprint.wer.call import NO_EXAMPLE, TurnPair
 from talkprint.wer.differences import differences
-from talkprint.wer.pairing import NO_EXAMPLE, TurnPair
 from talkprint.wer.scorers import EDIT_KINDS
 
 FORMATTING = "formatting"

@@ -9,8 +9,8 @@ import polars as pl
 from talkprint.formats.transcripts.values import SEXES
 from talkprint.stats import Resampling
 from talkprint.storage.tables import SIDE, TURNS, Row
+from talkprint.wer.call import NO_EXAMPLE, Call, TurnPair
 from talkprint.wer.commonest_errors import CommonestErrors
-from talkprint.wer.pairing import NO_EXAMPLE, Call, TurnPair
 from talkprint.wer.rates import pooled
 
 WORST_TURNS = 50

@@ -9,8 +9,8 @@ from scipy.special import ndtri
 
 from talkprint.stats import ALPHA, Estimate, Floats, Resampling, holm_family, pooled_rate
 from talkprint.storage.tables import SIDE, Row
+from talkprint.wer.call import NO_EXAMPLE
 from talkprint.wer.groupings import Grouping
-from talkprint.wer.pairing import NO_EXAMPLE
 
 
 def group_rates(

@@ -1,55 +1,45 @@
 """Leave out a hypothesis's words in the spans of time that its reference says to ignore."""
 
-import numpy as np
-import polars as pl
-from numpy.typing import NDArray
+from bisect import bisect_right
 
-from talkprint.storage.tables import Row
-from talkprint.text.speaker_matching import by_side
+from talkprint.storage.names import Row
+from talkprint.text.speaker_matching import sides_in
 
 
-def without_ignored_words(reference: pl.DataFrame, hypothesis: pl.DataFrame) -> pl.DataFrame:
+def texts_without_ignored_words(reference: list[Row], hypothesis: list[Row]) -> list[str]:
     """Drop each word whose midpoint is in an ignored span of its side, and in none of its turns.
 
-    A side that the reference lacks may be anybody, so it is compared with the whole call.
+    Both are the turns of one call. A side that the reference lacks may be anybody, so it is
+    compared with the whole call.
     """
-    if "ignored_spans" not in reference or "start" not in hypothesis:
-        return hypothesis
-    has_spans = pl.col("ignored_spans").is_not_null().any().over("call")
-    if not (calls := reference.filter(has_spans).partition_by("call", as_dict=True)):
-        return hypothesis
-    texts = hypothesis["text"].to_list()
-    for (call,), turns in hypothesis.with_row_index().partition_by("call", as_dict=True).items():
-        if (call,) not in calls:
-            continue
-        sides = by_side(calls[call,])
-        for side, own in by_side(turns).items():
-            truth = sides.get(side) or calls[call,].to_dicts()
-            ignored = _Times([span for turn in truth for span in turn["ignored_spans"] or ()])
-            scored = _Times([turn for turn in truth if turn["text"]])
-            for turn in own:
-                words, middles = _timed_words(turn)
-                if (dropped := ignored.hold(middles) & ~scored.hold(middles)).any():
-                    texts[turn["index"]] = " ".join(words[n] for n in np.flatnonzero(~dropped))
-    return hypothesis.with_columns(text=pl.Series(texts, dtype=pl.String))
+    sides, times, texts = sides_in(reference), {}, []
+    for side in {turn["side"] for turn in hypothesis}:
+        truth = sides.get(side) or reference
+        spans = [span for turn in truth for span in turn["ignored_spans"] or ()]
+        times[side] = _Times(spans), _Times([turn for turn in truth if turn["text"]])
+    for turn in hypothesis:
+        (ignored, scored), words = times[turn["side"]], _timed_words(turn)
+        kept = [word for word, middle in words if middle not in ignored or middle in scored]
+        texts.append(turn["text"] if len(kept) == len(words) else " ".join(kept))
+    return texts
 
 
 class _Times:
     """Spans of time, which may overlap."""
 
     def __init__(self, spans: list[Row]) -> None:
-        self._starts, self._ends = (np.sort([s[end] for s in spans]) for end in ("start", "end"))
+        self._starts, self._ends = (sorted(s[end] for s in spans) for end in ("start", "end"))
 
-    def hold(self, times: NDArray[np.float64]) -> NDArray[np.bool_]:
-        return self._starts.searchsorted(times, "right") > self._ends.searchsorted(times, "right")
+    def __contains__(self, time: float) -> bool:
+        return bisect_right(self._starts, time) > bisect_right(self._ends, time)
 
 
-def _timed_words(turn: Row) -> tuple[list[str], NDArray[np.float64]]:
+def _timed_words(turn: Row) -> list[tuple[str, float]]:
     """Return a turn's words and their midpoints. Those with no times are spread over the turn."""
     words = turn.get("words")
-    if words and all(None not in (word["start"], word["end"]) for word in words):
-        return [w["text"] for w in words], np.array([(w["start"] + w["end"]) / 2 for w in words])
-    if turn["start"] is None or turn["end"] is None:
-        return [], np.array([])
-    tokens = (turn["text"] or "").split()
-    return tokens, np.linspace(turn["start"], turn["end"], 2 * len(tokens) + 1)[1::2]
+    if words and all(None not in (word.get("start"), word.get("end")) for word in words):
+        return [(word["text"], (word["start"] + word["end"]) / 2) for word in words]
+    if None in (turn["start"], turn["end"]) or not (tokens := (turn["text"] or "").split()):
+        return []
+    half = (turn["end"] - turn["start"]) / (2 * len(tokens))
+    return [(token, turn["start"] + (2 * n + 1) * half) for n, token in enumerate(tokens)]

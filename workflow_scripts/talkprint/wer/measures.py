@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
-import polars as pl
+from talkprint.storage.names import Row
+from talkprint.wer.call import Call
 
-from talkprint.wer.pairing import Call
-from talkprint.wer.time_constrained import time_constrained_errors
+if TYPE_CHECKING:
+    import polars as pl
 
 DEFAULT_COLLAR = 5.0  # seconds, as in the CHiME challenges
 
@@ -23,7 +25,12 @@ class Measure:
     needs_speakers: bool
     ranks_systems: bool = True
 
-    def covered_calls(self, counts: pl.DataFrame) -> pl.DataFrame:
+    def covers(self, counts: Row) -> bool:
+        """Tell whether this measure can score the call that has these counts."""
+        defined = counts[self.errors_column] is not None
+        return defined and (counts["has_speakers"] or not self.needs_speakers)
+
+    def covered_calls(self, counts: "pl.DataFrame") -> "pl.DataFrame":
         """Return the rows of the calls that this measure can score."""
         defined = counts.drop_nulls(self.errors_column)
         return defined.filter("has_speakers") if self.needs_speakers else defined
@@ -36,16 +43,22 @@ def _cp_errors(call: Call) -> int:
 def _turn_errors(call: Call) -> int | None:
     if not call.has_speakers:
         return None
-    return sum(turn.errors for turn in call.aligned_turns())
+    return sum(call.turn_errors)
 
 
 def _agnostic_errors(call: Call) -> int:
     return call.agnostic_errors
 
 
+def _tcp_errors(call: Call, collar: float) -> int | None:
+    from talkprint.wer.time_constrained import time_constrained_errors  # which loads NumPy
+
+    return time_constrained_errors(call, collar)
+
+
 MEASURES = [
     CPWER := Measure("cpwer", "cpWER", "errors", _cp_errors, needs_speakers=True),
-    Measure(
+    TURN_WER := Measure(
         "turn_wer",
         "Turn WER",
         "turn_errors",
@@ -66,7 +79,7 @@ TCPWER = Measure(
     "tcpwer",
     "tcpWER",
     "tcp_errors",
-    partial(time_constrained_errors, collar=DEFAULT_COLLAR),
+    partial(_tcp_errors, collar=DEFAULT_COLLAR),
     needs_speakers=True,
     ranks_systems=False,
 )
@@ -75,4 +88,4 @@ TCPWER = Measure(
 def measures_with(collar: float | None) -> list[Measure]:
     if collar is None:
         return MEASURES
-    return [*MEASURES, replace(TCPWER, count=partial(time_constrained_errors, collar=collar))]
+    return [*MEASURES, replace(TCPWER, count=partial(_tcp_errors, collar=collar))]

@@ -7,8 +7,8 @@ import regex
 from talkprint.corpus.corrections import passages_of
 from talkprint.storage.tables import MIXED, SIDE, TURN, Row
 from talkprint.text.multilingual import TAG
-from talkprint.text.resegmentation import turns_by_alignment
 from talkprint.text.speaker_matching import words_as_ids
+from talkprint.text.word_alignment import turns_by_alignment
 
 SAME_TIME = 0.011  # seconds; saved times are rounded
 KEPT = [*TURN, "start", "end", "text"]

@@ -2,20 +2,20 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
 
 from talkprint.errors import UserError
-from talkprint.formats.transcripts.calls import as_references
+from talkprint.formats.transcripts.shelf import Shelf
 from talkprint.stats import Resampling
 from talkprint.storage.tables import Row
 from talkprint.wer.measures import AGNOSTIC_WER
 from talkprint.wer.ranking import FEW_CALLS, rank_by
 from talkprint.wer.score import Score, ScoreOptions, printable, score_calls
 from talkprint.wer.shell_patterns import refuse_expanded_pattern
-from talkprint.wer.transcript_files import read_path_or_pattern
+from talkprint.wer.transcript_files import open_path_or_pattern
 from talkprint.wer.wording import in_unit, listed
 
 Interval = tuple[float, float] | None
@@ -47,7 +47,7 @@ class Ranking:
     words: int
 
     def as_json(self) -> str:
-        return json.dumps(asdict(self), indent=2)
+        return json.dumps(self, default=vars, indent=2)
 
     def as_text(self) -> str:
         ranked = sorted(self.systems, key=lambda system: system.rank)
@@ -161,8 +161,8 @@ def name_systems(paths: Sequence[Path]) -> dict[str, Path]:
 def rank_files(reference_path: Path, paths: Mapping[str, Path], options: ScoreOptions) -> Ranking:
     if not paths:
         raise UserError("There is no hypothesis to rank. Give at least one.")
-    reference = as_references(read_path_or_pattern(reference_path))
-    calls = {path: read_path_or_pattern(path, reference.keys()) for path in paths.values()}
+    reference = open_path_or_pattern(reference_path, shelf=(shelf := Shelf()))
+    calls = {path: open_path_or_pattern(path, set(reference), shelf) for path in paths.values()}
     refuse_expanded_pattern(reference_path, reference, calls)
     scores = {
         name: score_calls(reference_path, reference, path, calls[path], options)

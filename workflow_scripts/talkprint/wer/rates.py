@@ -4,8 +4,8 @@ import polars as pl
 
 from talkprint.stats import Estimate, Resampling, pooled_rate
 from talkprint.storage.tables import Row
-from talkprint.wer.counts import EDIT_COLUMNS
-from talkprint.wer.measures import MEASURES, TCPWER
+from talkprint.wer.call_counts import pool_counts
+from talkprint.wer.measures import MEASURES, TCPWER, Measure
 
 
 def pooled(
@@ -30,33 +30,11 @@ def formatting_errors(paper: pl.DataFrame, standard: pl.DataFrame, resampling: R
 
 
 def error_rates(counts: pl.DataFrame, resampling: Resampling) -> Row:
-    """Pool the rows of `count_calls`. Each measure covers the calls that it can score.
+    """Pool the rows of `count_calls` as `pool_counts` does, and give each rate its interval."""
 
-    `errors`, its three kinds, `words` and `calls` are those of cpWER, and so of the calls with
-    speakers. If there are none, they are those of the speaker-agnostic WER.
-    """
-    with_speakers = counts.filter("has_speakers")
-    totalled = with_speakers if len(with_speakers) else counts
-    speaker_rates: Row = {}
-    agnostic_rates: Row = {}
-    for measure in MEASURES:
-        rate = pooled(measure.covered_calls(counts), measure.errors_column, "words", resampling)
-        rates = speaker_rates if measure.needs_speakers else agnostic_rates
-        rates.update(rate.columns(measure.name))
-    return {
-        "errors": totalled["errors"].sum(),
-        "words": totalled["words"].sum(),
-        **speaker_rates,
-        **{kind: totalled[kind].sum() for kind in EDIT_COLUMNS},
-        "calls": len(totalled),
-        **agnostic_rates,
-        "agnostic_calls": len(counts),
-        **(_time_constrained(counts, resampling) if TCPWER.errors_column in counts else {}),
-    }
+    def rate(measure: Measure, covered: list[Row]) -> Row:
+        calls = pl.DataFrame(covered, counts.schema)
+        return pooled(calls, measure.errors_column, "words", resampling).columns(measure.name)
 
-
-def _time_constrained(counts: pl.DataFrame, resampling: Resampling) -> Row:
-    timed = TCPWER.covered_calls(counts)
-    totals = {"tcp_errors": timed["tcp_errors"].sum(), "tcp_words": timed["words"].sum()}
-    rate = pooled(timed, TCPWER.errors_column, "words", resampling).columns(TCPWER.name)
-    return rate | (totals if len(timed) else dict.fromkeys(totals))
+    timed = [TCPWER] if TCPWER.errors_column in counts else []
+    return pool_counts(counts.to_dicts(), [*MEASURES, *timed], rate)

@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
-from talkprint.text.speaker_matching import words_as_ids
+from talkprint.text.speaker_matching import cheapest_assignment, words_as_ids
+from talkprint.text.word_alignment import word_distance
 from talkprint.wer.lattice import OMITTED, Choice, Lattice, first_words, most_words, size
 from talkprint.wer.scorers import Words
 
@@ -51,8 +52,6 @@ def closest_speaker_readings(
     Searching every pair of speakers is slow. So a pair's errors start as a lower bound, and are
     worked out only when the best assignment takes that pair.
     """
-    from scipy.optimize import linear_sum_assignment
-
     speakers = max(len(reference), len(hypothesis))
     rows = reference + [[]] * (speakers - len(reference))
     columns = hypothesis + [[]] * (speakers - len(hypothesis))
@@ -61,20 +60,16 @@ def closest_speaker_readings(
         lattice = [item for turn in turns for item in turn]
         first = first_words(lattice)
         slack = most_words([item for item in lattice if isinstance(item, Choice)])
-        errors[row] = [max(_distance(first, words) - slack, 0) for words in columns]
+        errors[row] = [max(word_distance(first, words) - slack, 0) for words in columns]
     found: dict[tuple[int, int], list[Reading]] = {}
     while True:
-        pairs = list(zip(*linear_sum_assignment(errors), strict=True))
+        pairs = cheapest_assignment(errors.tolist())
         if not (unknown := [pair for pair in pairs if pair not in found]):
             return [found[pair] for pair in pairs[: len(reference)]]
         for row, column in unknown:
             found[row, column] = closest_readings(rows[row], columns[column])
             words = [word for reading in found[row, column] for word in reading.words]
-            errors[row, column] = _distance(words, columns[column])
-
-
-def _distance(reference: Words, hypothesis: Words) -> int:
-    return Levenshtein.distance(*words_as_ids(reference, hypothesis))
+            errors[row, column] = word_distance(words, columns[column])
 
 
 def _read(lattice: Lattice, hypothesis: Words) -> list[Words]:

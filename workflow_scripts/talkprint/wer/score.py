@@ -2,29 +2,34 @@
 
 import json
 import math
+from collections import deque
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
-
-import polars as pl
+from typing import TYPE_CHECKING
 
 from talkprint.errors import UserError
-from talkprint.formats.transcripts.calls import Calls, as_references, as_table
-from talkprint.stats import Resampling
-from talkprint.storage.tables import SIDE, Row
-from talkprint.text.languages import Unit, script_note, unit_of
+from talkprint.formats.transcripts.shelf import HeldCalls, Shelf
+from talkprint.storage.names import Row
+from talkprint.text.languages import Unit, unit_of
 from talkprint.text.normalizers import normalizer_for
-from talkprint.text.speaker_matching import assign_to_sides
-from talkprint.wer.counts import EDIT_COLUMNS, count_calls
+from talkprint.wer.call import Call
+from talkprint.wer.call_counts import (
+    EDIT_COLUMNS,
+    count_call,
+    pool_counts,
+    total,
+    treat_silent_calls_like_the_rest,
+)
 from talkprint.wer.differences import word_diff
-from talkprint.wer.measures import AGNOSTIC_WER, CPWER, TCPWER
-from talkprint.wer.pairing import calls_of, notes_on_marks, paired_turns
-from talkprint.wer.rates import error_rates
-from talkprint.wer.term_finders import ListedTerms
-from talkprint.wer.terms import TermErrors
-from talkprint.wer.transcript_files import pair_calls, read_path_or_pattern
+from talkprint.wer.measures import AGNOSTIC_WER, CPWER, TCPWER, TURN_WER, measures_with
+from talkprint.wer.paired_files import PairedFiles, Transcripts
+from talkprint.wer.transcript_files import open_path_or_pattern
 from talkprint.wer.wording import in_columns, in_unit
+
+if TYPE_CHECKING:  # terms need NumPy and Polars, which are slow to load
+    from talkprint.wer.term_finders import ListedTerms
 
 SHOWN_TERMS = 20
 
@@ -44,9 +49,12 @@ class ScoreOptions:
             raise UserError(f"The collar is {self.collar}. Give seconds from 0 up, such as 5.")
 
     @cached_property
-    def listed_terms(self) -> ListedTerms | None:
-        normalize = normalizer_for(self.normalizer, self.language)
-        return ListedTerms(self.terms, normalize) if self.terms else None
+    def listed_terms(self) -> "ListedTerms | None":
+        if not self.terms:
+            return None
+        from talkprint.wer.term_finders import ListedTerms
+
+        return ListedTerms(self.terms, normalizer_for(self.normalizer, self.language))
 
 
 @dataclass(frozen=True)
@@ -88,7 +96,10 @@ class Score:
     by_term: list[Row] = field(default_factory=list, repr=False)
 
     def as_json(self) -> str:
-        return json.dumps(asdict(self), indent=2)
+        # Python indents slowly, and there may be thousands of calls. So each takes one line.
+        rows = ",".join(f"\n    {json.dumps(row)}" for row in self.by_call)
+        text = json.dumps(vars(self) | {"by_call": []}, indent=2)
+        return text.replace('\n  "by_call": []', f'\n  "by_call": [{rows}\n  ]')
 
     def difference_lines(self) -> list[str]:
         return [printable("{call}  {speaker}: {text}".format(**turn)) for turn in self.differences]
@@ -141,66 +152,65 @@ def _rate_line(label: str, rate: float | None, errors: int, words: int) -> str:
 
 
 def score_files(reference_path: Path, hypothesis_path: Path, options: ScoreOptions) -> Score:
-    reference = as_references(read_path_or_pattern(reference_path))
-    hypothesis = read_path_or_pattern(hypothesis_path, reference.keys())
+    reference = open_path_or_pattern(reference_path, shelf=(shelf := Shelf()))
+    hypothesis = open_path_or_pattern(hypothesis_path, set(reference), shelf)
     return score_calls(reference_path, reference, hypothesis_path, hypothesis, options)
 
 
 def score_calls(
     reference_path: Path,
-    reference_calls: Calls,
+    reference_calls: HeldCalls,
     hypothesis_path: Path,
-    hypothesis_calls: Calls,
+    hypothesis_calls: HeldCalls,
     options: ScoreOptions,
 ) -> Score:
-    hypothesis_calls, notes = pair_calls(
-        reference_path, reference_calls, hypothesis_path, hypothesis_calls, options.skip_missing
+    files = PairedFiles(
+        Transcripts(reference_path, reference_calls),
+        Transcripts(hypothesis_path, hypothesis_calls),
+        options.skip_missing,
+        options.language,
     )
-    reference, hypothesis = as_table(reference_calls), as_table(hypothesis_calls)
-    for path, turns in ((reference_path, reference), (hypothesis_path, hypothesis)):
-        if not turns["text"].count():
-            raise UserError(f"{path} tells who spoke when, but has no words. Give a transcript.")
-    hypothesis = hypothesis.with_columns(pl.col("text").fill_null(""))
-    hypothesis = assign_to_sides(reference, hypothesis, options.language)
-    pairs = paired_turns(reference, hypothesis, word_times=options.collar is not None)
-    notes += notes_on_marks(reference, hypothesis)
-    counts = count_calls(
-        pairs, None, options.normalizer, language=options.language, collar=options.collar
-    )
-    unit = unit_of(options.language)
-    if note := script_note(reference["text"], options.language):
-        notes.append(note)
+    measures = [measure for measure in measures_with(options.collar) if measure is not TURN_WER]
+    counts, differences = list[Row](), list[Row]()
 
-    totals = error_rates(counts, Resampling(resamples=0))
-    all_have_speakers, cpwer = counts["has_speakers"].all(), in_unit(CPWER.label, unit)
+    def counted_calls() -> Iterator[Call]:
+        for call, reference in files.calls(options.normalizer):
+            counts.append(count_call(call, measures))
+            if options.differences:
+                differences.extend(_differing_turns(call, reference))
+            yield call
+
+    term_scores = _term_scores(counted_calls(), options)
+    treat_silent_calls_like_the_rest(counts)
+    notes, unit = list(files.notes()), unit_of(options.language)
+    totals, cpwer = pool_counts(counts, measures), in_unit(CPWER.label, unit)
+    all_have_speakers = all(row["has_speakers"] for row in counts)
     if not all_have_speakers and totals["cpwer"] is None:
         # A call with no reference words passes as having speakers, but must not be all that counts.
-        totals = error_rates(counts.with_columns(has_speakers=False), Resampling(resamples=0))
-        unlabelled = "hypothesis" if reference["speaker"].count() else "reference"
+        totals = pool_counts([row | {"has_speakers": False} for row in counts], measures)
+        unlabelled = "hypothesis" if files.reference.has_labels else "reference"
         notes.append(f"There is no {cpwer}, as the {unlabelled} has no speaker labels.")
     elif not all_have_speakers:
         notes.append(
             f"{cpwer} and its counts cover {totals['calls']:,} of the {len(counts):,} calls. In "
             "the others, speaker labels are missing from one of the two transcripts."
         )
-    if options.collar is not None and (untimed := counts["tcp_errors"].null_count()):
+    if options.collar is not None and (untimed := sum(r["tcp_errors"] is None for r in counts)):
         notes.append(
             f"{in_unit(TCPWER.label, unit)} leaves out {untimed:,} of the {len(counts):,} call(s). "
             "It needs speaker labels, and a start and an end for every turn, in both transcripts."
         )
     return Score(
         **{column.name: totals[column.name] for column in fields(Score) if column.name in totals},
-        agnostic_errors=int(counts["agnostic_errors"].sum()),
-        agnostic_words=int(counts["words"].sum()),
+        agnostic_errors=total(counts, "agnostic_errors"),
+        agnostic_words=total(counts, "words"),
         normalizer=options.normalizer,
         unit=unit,
         collar=options.collar,
-        **_term_scores(pairs, options),
+        **term_scores,
         notes=notes,
-        by_call=counts.drop("turn_errors").to_dicts(),
-        differences=list(_differing_turns(pairs, reference, options))
-        if options.differences
-        else [],
+        by_call=counts,
+        differences=differences,
     )
 
 
@@ -217,32 +227,32 @@ def _term_table(rows: list[Row], name: str) -> Iterator[str]:
     yield from map(printable, in_columns(lines))
 
 
-def _term_scores(pairs: pl.DataFrame, options: ScoreOptions) -> Row:
+def _term_scores(calls: Iterator[Call], options: ScoreOptions) -> Row:
+    """Go through all the calls, even if there are no terms to seek in them."""
     if not options.listed_terms:
+        deque(calls, maxlen=0)
         return {}
-    calls = calls_of(pairs, None, options.normalizer, language=options.language)
+    from talkprint.stats import Resampling
+    from talkprint.wer.terms import TermErrors
+
     errors = TermErrors(calls, [options.listed_terms], Resampling(), options.language)
-    total, *_ = by_class = list(errors.by_class())
+    overall, *_ = by_class = list(errors.by_class())
     return {
-        "terms": total["occurrences"],
-        "terms_missed": total["missed"],
-        "terms_false_hits": total["false_hits"],
-        "term_recall": total["recall"],
+        "terms": overall["occurrences"],
+        "terms_missed": overall["missed"],
+        "terms_false_hits": overall["false_hits"],
+        "term_recall": overall["recall"],
         "by_class": by_class,
         "by_term": list(errors.by_term()),
     }
 
 
-def _differing_turns(
-    pairs: pl.DataFrame, reference: pl.DataFrame, options: ScoreOptions
-) -> Iterator[Row]:
-    sides = reference.select(*SIDE, "speaker").rows()
-    speakers = {(call, side): speaker for call, side, speaker in sides}
-    for call in calls_of(pairs, None, options.normalizer, language=options.language):
-        for turn in call.aligned_turns():
-            if turn.reference != turn.hypothesis:
-                yield {
-                    "call": call.name,
-                    "speaker": speakers.get((call.name, turn.side)) or turn.side,
-                    "text": word_diff(turn.reference, turn.hypothesis),
-                }
+def _differing_turns(call: Call, reference: list[Row]) -> Iterator[Row]:
+    speakers = {turn["side"]: turn["speaker"] for turn in reference}
+    for turn in call.aligned_turns():
+        if turn.reference != turn.hypothesis:
+            yield {
+                "call": call.name,
+                "speaker": speakers.get(turn.side) or turn.side,
+                "text": word_diff(turn.reference, turn.hypothesis),
+            }

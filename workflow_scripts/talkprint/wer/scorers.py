@@ -3,7 +3,7 @@
 Each takes the words of every speaker, and returns the substitutions, deletions and insertions.
 """
 
-from collections import Counter
+from operator import itemgetter
 
 from rapidfuzz.distance import Levenshtein
 
@@ -14,11 +14,11 @@ EDIT_KINDS = {"replace": "substitution", "delete": "deletion", "insert": "insert
 
 
 def cp_errors(reference: list[Words], hypothesis: list[Words]) -> tuple[int, ...]:
-    edits: Counter[str] = Counter()
+    tags: list[str] = []
     rows, columns = pad_speakers(reference, hypothesis)
     for row, column in best_assignment(rows, columns):
-        edits.update(edit[0] for edit in Levenshtein.editops(rows[row], columns[column]).as_list())
-    return tuple(edits[tag] for tag in EDIT_KINDS)
+        tags += map(itemgetter(0), Levenshtein.editops(rows[row], columns[column]).as_list())
+    return tuple(map(tags.count, EDIT_KINDS))
 
 
 def meeteval_errors(reference: list[Words], hypothesis: list[Words]) -> tuple[int, ...]:

@@ -5,14 +5,16 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from talkprint.errors import UserError
-from talkprint.formats.transcripts.calls import Calls, likeness, opening_of
+from talkprint.formats.transcripts.calls import likeness, opening_of
+from talkprint.formats.transcripts.parsed_turn import use_reference_texts
+from talkprint.formats.transcripts.shelf import HeldCalls
 
 UNRELATED = 0.25  # the `likeness` below which two transcripts seem to be of different calls
 ENOUGH_WORDS = 20  # to judge that by
 
 
 def refuse_expanded_pattern(
-    reference_path: Path, reference: Calls, hypotheses: Mapping[Path, Calls]
+    reference_path: Path, reference: HeldCalls, hypotheses: Mapping[Path, HeldCalls]
 ) -> None:
     """Refuse files from one folder that are different calls, and not one call's transcripts."""
     paths = [reference_path, *hypotheses]
@@ -41,14 +43,17 @@ def _has_sibling(path: Path, paths: Collection[Path]) -> bool:
     return any(_are_siblings(path, other) for other in paths)
 
 
-def _files_with_own_calls(suspects: Mapping[Path, Calls]) -> list[Path]:
+def _files_with_own_calls(suspects: Mapping[Path, HeldCalls]) -> list[Path]:
     """Return the files, if there are several and no call is in two of them."""
     calls = [call for own in suspects.values() for call in own]
     return [*suspects] if len(suspects) > 1 and len(set(calls)) == len(calls) else []
 
 
 def _named_as_other_calls(
-    reference_path: Path, call: str, suspects: Mapping[Path, Calls], every: Mapping[Path, Calls]
+    reference_path: Path,
+    call: str,
+    suspects: Mapping[Path, HeldCalls],
+    every: Mapping[Path, HeldCalls],
 ) -> list[Path]:
     """Find call2 given against call1, or a file beside the reference that a hypothesis has too."""
 
@@ -66,9 +71,11 @@ def _named_as_other_calls(
     ]
 
 
-def _unrelated(reference: Calls, suspects: Mapping[Path, Calls]) -> list[Path]:
+def _unrelated(reference: HeldCalls, suspects: Mapping[Path, HeldCalls]) -> list[Path]:
     """Return the files whose words are unlike the reference's, if that is true of most."""
-    [opening] = map(opening_of, reference.values())
+    [turns] = reference.values()
+    use_reference_texts(turns)
+    opening = opening_of(turns)
     if len(opening.split()) < ENOUGH_WORDS:
         return []
     unlike = [

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from talkprint.corpus.speaker_table import find_table
 from talkprint.errors import UserError
+from talkprint.formats.speaker_table_file import find_table
 from talkprint.formats.transcripts.calls import Calls, read_calls, transcript_files
 
 

@@ -12,7 +12,7 @@ from talkprint.stats import Estimate, Floats, Resampling, pooled_rate
 from talkprint.storage.tables import Row
 from talkprint.text.languages import unit_of
 from talkprint.text.same_speech import same_speech
-from talkprint.wer.pairing import NO_EXAMPLE, Call, TurnPair
+from talkprint.wer.call import NO_EXAMPLE, Call, TurnPair
 from talkprint.wer.term_finders import ALL_LISTED, Finder, ListedTerms, Phrase
 from talkprint.wer.word_pairs import Stream, streams_of
 

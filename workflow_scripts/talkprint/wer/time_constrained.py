@@ -1,16 +1,16 @@
 """tcpWER (time-constrained cpWER), in which two words match only if they are close in time."""
 
 from collections import defaultdict
-from itertools import chain, groupby
+from itertools import chain, groupby, product
 from operator import attrgetter, itemgetter
 
 import numpy as np
 
-from talkprint.storage.tables import Row
+from talkprint.storage.names import Row
 from talkprint.text.normalizers import Normalize
 from talkprint.text.piece_ranges import piece_ranges
-from talkprint.text.speaker_matching import words_as_ids
-from talkprint.wer.pairing import Call
+from talkprint.text.speaker_matching import cheapest_assignment, words_as_ids
+from talkprint.wer.call import Call
 from talkprint.wer.scorers import Words
 from talkprint.wer.timed_alignment import TimedWords, errors_saved
 
@@ -20,8 +20,6 @@ DECIMALS = 6  # of a second. Rounding keeps floating-point noise from deciding a
 
 def time_constrained_errors(call: Call, collar: float) -> int | None:
     """Return the call's errors, or None if it lacks speaker labels or any turn's times."""
-    from scipy.optimize import linear_sum_assignment
-
     if not call.has_speakers:
         return None
     said, heard = _segments(call, "reference"), _segments(call, "hypothesis")
@@ -30,10 +28,11 @@ def time_constrained_errors(call: Call, collar: float) -> int | None:
     ids = words_as_ids(*(chain(*(words for *_, words in own)) for own in said + heard))
     reference = [_timed(*speaker) for speaker in zip(said, ids, strict=False)]
     hypothesis = [_timed(*speaker, collar) for speaker in zip(heard, ids[len(said) :], strict=True)]
-    savings = np.array([[errors_saved(r, h) for h in hypothesis] for r in reference], int)
-    savings = savings.reshape(len(reference), len(hypothesis))
-    best = savings[linear_sum_assignment(savings, maximize=True)].sum()
-    return sum(map(len, ids)) - int(best)
+    speakers = range(max(len(reference), len(hypothesis)))
+    costs = [[0 for _ in speakers] for _ in speakers]
+    for (row, one), (column, other) in product(enumerate(reference), enumerate(hypothesis)):
+        costs[row][column] = -errors_saved(one, other)
+    return sum(map(len, ids)) + sum(costs[r][c] for r, c in cheapest_assignment(costs))
 
 
 def _segments(call: Call, role: str) -> list[list[Segment]] | None:
@@ -71,7 +70,7 @@ def _timed(segments: list[Segment], ids: list[int], collar: float | None = None)
 
 def _by_word(words: Words, timed: list[Row], normalize: Normalize) -> list[Segment]:
     """Cut a turn at its words' own times. Return nothing unless they cover all of its words."""
-    if any(None in (word["start"], word["end"]) for word in timed):
+    if any(None in (word.get("start"), word.get("end")) for word in timed):
         return []
     ranges = piece_ranges([normalize(word["text"]) for word in timed], words)
     segments, done = [], 0

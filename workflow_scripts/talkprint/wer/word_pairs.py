@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from rapidfuzz.distance import Indel, Levenshtein
 
-from talkprint.wer.pairing import TurnPair
+from talkprint.wer.call import TurnPair
 from talkprint.wer.scorers import Words
 
 LONGEST_SEARCH = 40  # words, among which the likeliest counterpart of a term is sought

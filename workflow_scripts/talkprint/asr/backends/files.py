@@ -10,8 +10,8 @@ from talkprint.config.backends import Backend
 from talkprint.config.section import UserPath
 from talkprint.config.systems import AnySystem, Crosstalk
 from talkprint.corpus.exclusion import is_file_listed
-from talkprint.corpus.speaker_table import find_table
 from talkprint.errors import UserError
+from talkprint.formats.speaker_table_file import find_table
 from talkprint.formats.transcripts.calls import Calls, as_table, read_calls, transcript_files
 from talkprint.text.speaker_matching import assign_to_sides
 
@@ -37,7 +37,8 @@ BACKEND = Backend(__name__, settings=FilesSystem, rule="import_transcripts")
 def read_transcripts(
     path: Path, known: Collection[str], pattern: str | None = None, exclude: Collection[str] = ()
 ) -> Calls:
-    files = [f for f in transcript_files(path, pattern) if f != find_table(path)]
+    speaker_table = find_table(path)
+    files = [f for f in transcript_files(path, pattern) if f != speaker_table]
     if not files:
         raise UserError(f"{path} has no transcript that matches {pattern or '*'}. Check both.")
     calls = read_calls([f for f in files if not is_file_listed(exclude, f)], path, set(known))

@@ -4,6 +4,7 @@ import importlib
 import os
 from collections.abc import Callable, Iterator, MutableMapping
 from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
 
 from talkprint import limits
@@ -50,16 +51,6 @@ TRANSCRIPT_FORMATS = {
 Reader = Callable[[Path], list[ParsedTurn]]
 
 
-def _formats_by_suffix() -> dict[str, dict[str, TranscriptFormat]]:
-    """Load the formats. Return those of each suffix, by the names of their modules."""
-    by_suffix: dict[str, dict[str, TranscriptFormat]] = {}
-    for module in TRANSCRIPT_FORMATS.values():
-        record = importlib.import_module(module).FORMAT
-        for suffix in record.suffixes:
-            by_suffix.setdefault(suffix, {})[module] = record
-    return by_suffix
-
-
 @dataclass(frozen=True)
 class _BuiltInReader:
     """Reads a file in whichever of a suffix's formats it is in."""
@@ -69,6 +60,10 @@ class _BuiltInReader:
     def __call__(self, path: Path) -> list[ParsedTurn]:
         file = TranscriptFile(path)
         return self.formats[self.detect_module(file)].read(file)
+
+    @cached_property
+    def one_call(self) -> bool:
+        return all(record.one_call for record in self.formats.values())
 
     def detect_module(self, file: TranscriptFile) -> str:
         for module, record in self.formats.items():
@@ -81,6 +76,17 @@ class _BuiltInReader:
         raise UserError(
             f"{file.path} is not in a known transcript format{_shape(file)}. Give one of: {labels}."
         )
+
+
+@cache
+def _built_in_readers(modules: tuple[str, ...]) -> dict[str, Reader]:
+    """Load the formats, and return the reader of each suffix."""
+    by_suffix: dict[str, dict[str, TranscriptFormat]] = {}
+    for module in modules:
+        record = importlib.import_module(module).FORMAT
+        for suffix in record.suffixes:
+            by_suffix.setdefault(suffix, {})[module] = record
+    return {suffix: _BuiltInReader(formats) for suffix, formats in by_suffix.items()}
 
 
 def _shape(file: TranscriptFile) -> str:
@@ -99,7 +105,9 @@ class _Readers(MutableMapping[str, Reader]):
         self._changes: dict[str, Reader | None] = {}  # None: the suffix was removed
 
     def _current(self) -> dict[str, Reader]:
-        built_in = {suffix: _BuiltInReader(own) for suffix, own in _formats_by_suffix().items()}
+        built_in = _built_in_readers(tuple(TRANSCRIPT_FORMATS.values()))
+        if not self._changes:
+            return built_in
         return {suffix: read for suffix, read in (built_in | self._changes).items() if read}
 
     def __getitem__(self, suffix: str) -> Reader:
@@ -133,10 +141,7 @@ def _reader_of(path: Path) -> Reader:
             f"{path} is not a transcript that can be read. Give a file that ends in one of "
             f"{', '.join(READERS)}."
         )
-    one_call = isinstance(reader, _BuiltInReader) and all(
-        record.one_call for record in reader.formats.values()
-    )
-    limits.check_file(path, one_call)
+    limits.check_file(path, isinstance(reader, _BuiltInReader) and reader.one_call)
     return reader
 
 

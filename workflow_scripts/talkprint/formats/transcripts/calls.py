@@ -3,11 +3,11 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from functools import partial
 from itertools import combinations, islice
 from pathlib import Path
-
-import polars as pl
+from typing import TYPE_CHECKING, NamedTuple
 
 from talkprint import limits
 from talkprint.errors import UserError
@@ -15,10 +15,14 @@ from talkprint.formats.file_names import files_in, name_files, stem_of
 from talkprint.formats.stems import pair_by_stem
 from talkprint.formats.transcripts import READERS, read_file
 from talkprint.formats.transcripts.parsed_turn import ParsedTurn, use_reference_texts
-from talkprint.storage.tables import MARKS, MIXED, TURNS, Row
+from talkprint.formats.transcripts.shelf import Held, HeldCalls, Shelf, fetched
+from talkprint.storage.names import MIXED, Row
+
+if TYPE_CHECKING:
+    import polars as pl
 
 Calls = dict[str, list[ParsedTurn]]
-LABELLED_TURNS = TURNS | MARKS | {"speaker": pl.String, "channel": pl.Int32}
+ROWS_AT_A_TIME = 20_000
 OPENING_WORDS = 300
 SAME_SPEECH = 0.4  # the `likeness` of unrelated speech is about half of this
 
@@ -34,6 +38,14 @@ def as_references(calls: Calls) -> Calls:
     return calls
 
 
+class _Contents(NamedTuple):
+    """A file's turns, and the calls and speakers that they name."""
+
+    turns: Held
+    ids: set[str | None]
+    speakers: set[str | None]
+
+
 def read_calls(
     files: list[Path], root: Path, known: Collection[str] = (), speakers_only: bool = False
 ) -> Calls:
@@ -41,56 +53,96 @@ def read_calls(
 
     With `speakers_only`, all that is wanted is who spoke when, so speakers need no sides.
     """
-    most_speakers = limits.SPEAKERS_IN_A_DIARIZATION if speakers_only else len(limits.SIDES)
-    contents, problems = {}, list[str]()
-    for file in files:
-        try:
-            contents[file] = read_file(file, speakers_only)
-        except UserError as error:
-            problems += error.problems
-    if problems:
-        raise UserError(*problems)
+    return dict(open_calls(files, root, known, speakers_only))
 
-    parts: dict[str, dict[Path, list[ParsedTurn]]] = defaultdict(lambda: defaultdict(list))
-    unnamed = [file for file, turns in contents.items() if _is_named_by_file(file, turns, known)]
+
+def open_calls(
+    files: list[Path],
+    root: Path,
+    known: Collection[str] = (),
+    speakers_only: bool = False,
+    shelf: Shelf | None = None,
+) -> HeldCalls:
+    """As `read_calls`. A call that goes on the `shelf` is put together and checked when used."""
+    most_speakers = limits.SPEAKERS_IN_A_DIARIZATION if speakers_only else len(limits.SIDES)
+    contents = _read_files(files, speakers_only, shelf)
+    unnamed = [file for file, own in contents.items() if _is_named_by_file(file, own.ids, known)]
     sole_speakers = {
-        file: contents[file][0].speaker or ""
+        file: next(iter(speakers)) or ""
         for file in unnamed
-        if len({turn.speaker for turn in contents[file]}) == 1
+        if len(speakers := contents[file].speakers) == 1
     }
     names = name_files(unnamed, root, known, sole_speakers)
     label_uses = Counter((names[file][0], speaker) for file, speaker in sole_speakers.items())
-    for file, turns in contents.items():
+    parts: dict[str, dict[Path, Held]] = defaultdict(dict)
+    side_labels: dict[Path, str] = {}
+    for file, own in contents.items():
         call, side = names.get(file, ("", None))
-        for turn in turns:
-            # The files of a call's sides may all have one label, such as "Speaker".
-            if side and not (turn.speaker and label_uses[call, turn.speaker] == 1):
-                turn.speaker = side
-            parts[call or unicodedata.normalize("NFC", turn.call or "")][file].append(turn)
+        if side:  # the files of a call's sides may all have one label, such as "Speaker"
+            label = sole_speakers[file]
+            side_labels[file] = label if label and label_uses[call, label] == 1 else side
+        for name, turns in ({call: own.turns} if call else _by_call(own)).items():
+            parts[name][file] = turns
     _rename_by_stem(parts, known)
-    side_files = {file for file, (_, side) in names.items() if side}
-    calls = {}
+
+    def assembled(call: str) -> list[ParsedTurn]:
+        by_file = {file: fetched(turns) for file, turns in parts[call].items()}
+        side_files = side_labels.keys() & by_file.keys()
+        for file in side_files:
+            for turn in by_file[file]:
+                turn.speaker = side_labels[file]
+        return _tidy_call(call, _join_files(call, by_file, side_files), most_speakers)
+
+    calls, problems = dict[str, Held](), list[str]()
     for call, by_file in parts.items():
+        # Tidying changes the turns, so it can be repeated only if all are fetched anew.
+        shelved = all(map(callable, by_file.values()))
         try:
-            calls[call] = _tidy_call(call, _join_files(call, by_file, side_files), most_speakers)
+            calls[call] = partial(assembled, call) if shelved else assembled(call)
         except UserError as error:
             problems += error.problems
     if problems:
         raise UserError(*problems)
+    return HeldCalls(calls)
+
+
+def _read_files(
+    files: list[Path], speakers_only: bool, shelf: Shelf | None
+) -> dict[Path, _Contents]:
+    contents, problems = {}, list[str]()
+    for file in files:
+        try:
+            turns = read_file(file, speakers_only)
+        except UserError as error:
+            problems += error.problems
+            continue
+        ids, speakers = {turn.call for turn in turns}, {turn.speaker for turn in turns}
+        held = shelf.hold(turns) if shelf and len(ids) == 1 else turns
+        contents[file] = _Contents(held, ids, speakers)
+    if problems:
+        raise UserError(*problems)
+    return contents
+
+
+def _by_call(contents: _Contents) -> Mapping[str, Held]:
+    if len(contents.ids) == 1:
+        return {unicodedata.normalize("NFC", next(iter(contents.ids)) or ""): contents.turns}
+    calls = defaultdict(list)
+    for turn in fetched(contents.turns):
+        calls[unicodedata.normalize("NFC", turn.call or "")].append(turn)
     return calls
 
 
-def _is_named_by_file(file: Path, turns: list[ParsedTurn], known: Collection[str]) -> bool:
+def _is_named_by_file(file: Path, ids: set[str | None], known: Collection[str]) -> bool:
     """Tell whether the file's name is the call's id: it holds no id, or only its name is known."""
-    ids = {turn.call for turn in turns}
-    if file.suffix.lower() == ".trn" and known and ids.isdisjoint(known):
+    if file.suffix.lower() == ".trn" and known and not any(name in known for name in ids):
         return True  # its ids name utterances, and the other transcript does not use them
     return ids == {None} or (
         len(ids) == 1 and min(ids, key=str) not in known and stem_of(file) in known
     )
 
 
-def _rename_by_stem(parts: dict[str, dict[Path, list[ParsedTurn]]], known: Collection[str]) -> None:
+def _rename_by_stem(parts: dict[str, dict[Path, Held]], known: Collection[str]) -> None:
     """Give the known id to each call whose name only adds a prefix or a suffix to it."""
     for name, call in sorted(pair_by_stem(parts.keys(), known).items()):
         if call in parts:
@@ -184,12 +236,17 @@ def turn_rows(call: str, turns: list[ParsedTurn]) -> list[Row]:
     ]
 
 
-def as_table(calls: Calls) -> pl.DataFrame:
-    tables = (
-        pl.DataFrame(turn_rows(call, turns), schema=LABELLED_TURNS, strict=False)
-        for call, turns in sorted(calls.items())
-    )
-    return pl.concat([pl.DataFrame(schema=LABELLED_TURNS), *tables], rechunk=True)
+def as_table(calls: Calls) -> "pl.DataFrame":
+    import polars as pl
+
+    from talkprint.storage.tables import MARKS, TURNS
+
+    schema = TURNS | MARKS | {"speaker": pl.String, "channel": pl.Int32}
+    rows = (row for call, turns in sorted(calls.items()) for row in turn_rows(call, turns))
+    tables = [pl.DataFrame(schema=schema)]
+    while batch := list(islice(rows, ROWS_AT_A_TIME)):
+        tables.append(pl.DataFrame(batch, schema=schema, strict=False))
+    return pl.concat(tables, rechunk=True)
 
 
 def filled_in(calls: Calls) -> int:

@@ -19,6 +19,8 @@ from talkprint.formats.transcripts.speaker_labels import (
 from talkprint.formats.transcripts.subtitles import with_padded_times
 from talkprint.formats.transcripts.values import seconds
 
+# Signs without which a file has no such thing. Most files are then read several times as quickly.
+LABEL_OR_TIME, CLOCK = re.compile(r"[:：\t\[(]"), re.compile(r":\d")
 SPAN = rf"(?P<start>{TIME})(?:\s*(?:-+>?|–|\t)\s*(?P<end>{TIME}))?"
 TIMESTAMP = re.compile(rf"(?P<open>[\[(])?{SPAN}(?(open)[\])]:?|(?: -|:)?(?!\S))\s*")
 # A name and then a time, with the words after them or below: Otter, Teams, Zoom, Rev.
@@ -45,14 +47,19 @@ class _Line:
 
 def turns_in(places: list[str], texts: list[str]) -> list[ParsedTurn]:
     """Return a turn for each speaker label, or if there are none, for each line."""
-    texts = with_padded_times([text.replace("\xa0", " ").strip() for text in texts])
+    texts = [text.replace("\xa0", " ").strip() for text in texts]
+    if not LABEL_OR_TIME.search(whole := "\n".join(texts)):
+        return [ParsedTurn(place, text) for place, text in zip(places, texts, strict=True) if text]
+    if has_times := CLOCK.search(whole):
+        texts = with_padded_times(texts)
     lines = [
         _Line(ParsedTurn(place, ""), text, apart=not below)
         for place, (text, below) in zip(places, pairwise([*texts, ""]), strict=True)
         if text
     ]
-    _take_timestamps(lines)
-    if _take_headings(lines):
+    if has_times:
+        _take_timestamps(lines)
+    if has_times and _take_headings(lines):
         _take_labels_of_known_speakers(lines)
     elif not _take_names_beside_timestamps(lines):
         _take_labels(lines)
@@ -149,15 +156,16 @@ def _is_name(text: str) -> bool:
 def _take_labels(lines: list[_Line]) -> None:
     """Read `Ann: words`. A field of the header, such as `Date: 1 May`, is no label."""
     below_header = 0
-    uses = Counter(m[1] for line in lines if (m := LABELLED.match(line.text)))
+    uses = Counter[str]()
     for number, line in enumerate(lines):
-        label = LABELLED.fullmatch(line.text)
-        if line.stamped or (label and uses[label[1]] > 1):  # an interview may have a "Subject:"
+        label, is_header = LABELLED.fullmatch(line.text), title_lines.is_header(line.text)
+        if label and is_header and not uses:
+            uses.update(m[1] for other in lines if (m := LABELLED.match(other.text)))
+        # An interview may have a "Subject:".
+        if line.stamped or (label and (not is_header or uses[label[1]] > 1)):
             break
-        if title_lines.is_header(line.text):
+        if is_header:
             below_header = number + 1
-        elif label:
-            break
     worded = [line for line in lines[below_header:] if line.text]
     for line, parts in zip(worded, split_labels([line.text for line in worded]), strict=True):
         line.name, line.text = parts

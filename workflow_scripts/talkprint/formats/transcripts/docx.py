@@ -1,7 +1,5 @@
 """Word documents, such as those of Microsoft Teams. Their text is read as plain text is."""
 
-import zipfile
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element
@@ -28,6 +26,9 @@ def read(file: TranscriptFile) -> list[ParsedTurn]:
 
 
 def _document(path: Path) -> Element:
+    import zipfile
+    import zlib
+
     try:
         with zipfile.ZipFile(path) as package:
             limits.check_unpacked(path, sum(part.file_size for part in package.infolist()))

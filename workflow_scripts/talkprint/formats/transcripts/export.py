@@ -1,18 +1,16 @@
 """Write a table of turns as files: one for all calls, as scorers want, or one for each call."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import polars as pl
 
+from talkprint.formats.file_names import file_stem
 from talkprint.formats.transcripts.parsed_turn import ParsedTurn
 from talkprint.formats.transcripts.writers import WRITERS, CallTranscript, as_rttm, stm_line
-from talkprint.storage.files import atomic, digest
+from talkprint.storage.files import atomic
 from talkprint.storage.tables import MIXED
-
-LONGEST_NAME_BYTES = 200
 
 
 def export(turns: pl.DataFrame, stem: Path) -> None:
@@ -82,11 +80,3 @@ def export_calls(
                 (scratch / name).mkdir(exist_ok=True)
                 file = scratch / name / f"{file_stem(call.call)}.{name}"
                 file.write_text(WRITERS[name].write(call), encoding="utf-8", newline="")
-
-
-def file_stem(call: str) -> str:
-    """Percent-encode what would make an id a path or a hidden file, and shorten a long one."""
-    stem = re.sub(r"[/\\%\x00-\x1f]|^\.", lambda match: f"%{ord(match[0]):02X}", call)
-    if len(stem.encode()) <= LONGEST_NAME_BYTES:
-        return stem
-    return f"{stem[: LONGEST_NAME_BYTES // 5]}-{digest(call)[:16]}"

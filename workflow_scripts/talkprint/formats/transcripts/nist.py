@@ -14,9 +14,10 @@ from talkprint.formats.transcripts.values import check_span
 
 def content_lines(file: TranscriptFile) -> Iterator[tuple[str, str]]:
     """Yield the place and the text of each line that is neither blank nor a comment."""
+    path = str(file.path)
     for number, line in enumerate(map(str.strip, file.lines), start=1):
         if line and not line.startswith((";", "# ")):
-            yield f"{file.path}, line {number}", line
+            yield f"{path}, line {number}", line
 
 
 def parse_lines(

@@ -13,7 +13,7 @@ from talkprint.formats.text_files import read_lines
 from talkprint.formats.transcripts.parsed_turn import ParsedTurn, Word, turns_of
 from talkprint.formats.transcripts.transcript_format import TranscriptFile, TranscriptFormat
 from talkprint.formats.transcripts.values import check_span, seconds
-from talkprint.storage.tables import Row
+from talkprint.storage.names import Row
 
 Cells = defaultdict[str, str]  # by column; empty for a column that the line lacks
 _TAG_ID, _TAG = re.compile(r"\w+"), re.compile(r"(\w+):(\w+)")

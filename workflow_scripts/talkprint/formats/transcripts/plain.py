@@ -11,9 +11,10 @@ def read(file: TranscriptFile) -> list[ParsedTurn]:
     path, lines = file.path, file.lines
     if has_header(lines, "text", table.COLUMNS):  # spreadsheets save tab-separated tables as .txt
         return table.read(file)
-    if any("\0" in line for line in lines):
+    if "\0" in "".join(lines):
         raise UserError(f"{path} is not text. Save it as UTF-8.")
-    return dialogue.turns_in([f"{path}, line {n}" for n in range(1, len(lines) + 1)], lines)
+    place = f"{path}, line "
+    return dialogue.turns_in([f"{place}{n}" for n in range(1, len(lines) + 1)], lines)
 
 
 FORMAT = TranscriptFormat("plain text", (".txt",), read)

@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
+from itertools import takewhile
 
 TIME = r"\d{1,3}(?::\d\d){1,2}(?:[.,]\d+)?"
 NAME = r"[^\s:：!?<>][^\t:：!?<>。，]{0,99}?"
@@ -29,6 +31,7 @@ LINES_ABOVE_LABELS = 5
 Labelled = tuple[str | None, str]
 
 
+@lru_cache(maxsize=1000)
 def looks_like_a_name(text: str) -> bool:
     """Accept `Doe, Jane`, `Dr. Ann van der Berg (she/her)` or `Room 4`, but not `and he said`."""
     if not re.fullmatch(NAME, text):
@@ -37,17 +40,19 @@ def looks_like_a_name(text: str) -> bool:
     return 0 < len(words) <= WORDS_IN_A_NAME and not any(word[0].islower() for word in words)
 
 
+@lru_cache(maxsize=1000)
 def without_brackets(name: str) -> str:
     return name[1:-1] if re.fullmatch(r"\[([^\[\]]|\[[^\[\]]*\])+\]", name) else name
 
 
+@lru_cache(maxsize=1000)
 def known_speaker(name: str) -> str | None:
     return None if re.fullmatch(r"(speaker[ _]?\?)?", name, re.IGNORECASE) else name
 
 
 def split_labels(texts: list[str]) -> list[Labelled]:
     """Split each of a file's texts into its label and its words, if the file uses labels."""
-    texts = [SPEAKER_TURN.sub("", text).strip() for text in texts]
+    texts = [(SPEAKER_TURN.sub("", text) if "[" in text else text).strip() for text in texts]
     named = _labels_without_colons(texts) or _labels_with_colons(texts)
     matches = [NUMBERED_LABEL.fullmatch(t) or match for t, match in zip(texts, named, strict=True)]
     return [
@@ -57,11 +62,13 @@ def split_labels(texts: list[str]) -> list[Labelled]:
 
 
 def _labels_without_colons(texts: list[str]) -> list[re.Match[str] | None]:
-    matches = [WITHOUT_COLON.fullmatch(text) for text in texts]
+    matches = list(takewhile(bool, map(WITHOUT_COLON.fullmatch, texts)))
+    if len(matches) < len(texts):
+        return []
     uses = Counter(match[1] for match in matches if match)
     named = all(count > 1 or looks_like_a_name(name) for name, count in uses.items())
     worded = all(any(map(str.isalpha, name)) for name in uses) or len(uses) < uses.total()
-    return matches if named and worded and len(uses) > 1 and all(matches) else []
+    return matches if named and worded and len(uses) > 1 else []
 
 
 def _labels_with_colons(texts: list[str]) -> list[re.Match[str] | None]:

@@ -1,6 +1,7 @@
 """Parse times, channels and sexes in the many ways that people write them."""
 
 import re
+from functools import lru_cache
 
 from talkprint.errors import UserError
 
@@ -37,6 +38,7 @@ def check_span(start: float | None, end: float | None) -> None:
         raise UserError(f"the turn runs from {start:g} to {end:g}. Write seconds, from 0.")
 
 
+@lru_cache(maxsize=100)
 def channel_number(name: str) -> int | None:
     name = re.sub(r"^ch(?:an(?:nel)?)?[ _-]?|[.,]0+$", "", name.strip().casefold())
     return int(name) if name.isdecimal() and len(name) < 4 else CHANNEL_NAMES.get(name)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
-from talkprint.formats.transcripts.export import file_stem
+from talkprint.formats.file_names import file_stem
 from talkprint.formats.transcripts.json_files import (
     JSON_SUFFIXES,
     expecting,

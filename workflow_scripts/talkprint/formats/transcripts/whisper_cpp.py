@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from statistics import fmean
+from math import fsum
 from typing import Any
 
 from talkprint.errors import UserError
@@ -100,7 +100,7 @@ def _joined(pieces: list[Word]) -> Word:
     return pieces[0] | {
         "text": "".join(piece["text"] for piece in pieces),
         "end": pieces[-1]["end"],
-        "confidence": fmean(known) if known else None,
+        "confidence": fsum(known) / len(known) if known else None,
     }
 
 
