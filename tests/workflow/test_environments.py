@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from scripted_onnx import STAND_INS, write_stand_in
 from talkprint.engine.single_step import provide_environments
+from tone_onnx import write_sherpa_model
 
 PYTEST_MODULES = ("pytest", "_pytest", "py", "pluggy", "iniconfig", "pygments", "packaging")
 
@@ -16,8 +17,10 @@ PYTEST_MODULES = ("pytest", "_pytest", "py", "pluggy", "iniconfig", "pygments", 
 )
 def test_inside(name, run_in, spoken, tmp_path):
     provide_environments([name])
-    for family in STAND_INS if name == "sherpa-onnx" else ():
-        write_stand_in(family, tmp_path / "stand-ins")
+    if name == "sherpa-onnx":
+        for family in STAND_INS:
+            write_stand_in(family, tmp_path / "stand-ins")
+        write_sherpa_model(tmp_path / "stand-ins/zipformer")
     for module in map(importlib.import_module, PYTEST_MODULES):
         source = Path(module.__file__)
         source = source.parent if source.stem == "__init__" else source

@@ -74,6 +74,14 @@ def test_a_bad_model_is_an_error_and_does_not_end_the_process(tmp_path, damage, 
     assert "broken" in str(error.value) and "Traceback" not in str(error.value)
 
 
+def test_a_token_that_the_list_lacks_is_an_error(tmp_path):
+    folder = shutil.copytree(STAND_INS / "zipformer", tmp_path / "broken")
+    (folder / "tokens.txt").write_text((folder / "tokens.txt").read_text().replace("▁BLUE 5\n", ""))
+    blue = np.sin(2 * np.pi * 1700 * np.arange(RATE) / RATE, dtype=np.float32) / 3
+    with pytest.raises(UserError, match="broken wrote a token that its tokens file lacks"):
+        load(folder).decode([blue])
+
+
 def test_the_table_has_every_family_of_the_library_with_its_arguments(tmp_path):
     offered = {name for name in dir(OfflineRecognizer) if name.startswith("from_")}
     assert offered == {f"from_{family.factory}" for family in FAMILIES.values()}

@@ -36,13 +36,18 @@ class Sherpa:
     rate = RATE
     fixed_window = False
 
-    def __init__(self, recogniser: Any, family: Family) -> None:
-        self._recogniser, self._family = recogniser, family
+    def __init__(self, recogniser: Any, family: Family, name: str) -> None:
+        self._recogniser, self._family, self._name = recogniser, family, name
 
     def decode(self, windows: list[audio.Samples]) -> list[list[Word]]:
         streams = [self._streams(window) for window in windows]
-        if batch := [stream for own in streams for _, stream in own]:
-            self._recogniser.decode_streams(batch)
+        try:
+            if batch := [stream for own in streams for _, stream in own]:
+                self._recogniser.decode_streams(batch)
+        except IndexError:
+            raise UserError(
+                f"{self._name} wrote a token that its tokens file lacks. Give the model's own file."
+            ) from None
         return [self._words(own, len(w) / RATE) for own, w in zip(streams, windows, strict=True)]
 
     def _streams(self, window: audio.Samples) -> list[tuple[float, Any]]:
@@ -126,4 +131,5 @@ def load(system: SherpaSystem, folder: Path, device: Device, precision: str) -> 
             f"({said or f'it ended with status {trial.returncode}'}). Give a whole model that was "
             "exported for sherpa-onnx, and not for streaming, or correct this system's family."
         )
-    return Sherpa(getattr(sherpa_onnx.OfflineRecognizer, factory)(**arguments), FAMILIES[name])
+    recogniser = getattr(sherpa_onnx.OfflineRecognizer, factory)(**arguments)
+    return Sherpa(recogniser, FAMILIES[name], system.model)
