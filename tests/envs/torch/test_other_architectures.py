@@ -1,12 +1,14 @@
 """Tiny stand-ins with random weights, against the library's own way of running each."""
 
 import json
+import tempfile
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 import transformers as tf
+from sentencepiece import SentencePieceTrainer
 from talkprint.asr import backend_of
 from talkprint.asr.backends.transformers import TransformersSystem
 from talkprint.asr.timed_text import UntimedText
@@ -41,6 +43,18 @@ def moonshine():
     config = tf.MoonshineConfig(hidden_size=16, intermediate_size=16, **sizes, **IDS)
     processor = tf.Wav2Vec2Processor(tf.Wav2Vec2FeatureExtractor(), tokenizer())
     return tf.MoonshineForConditionalGeneration(config), processor
+
+
+def speech2text():
+    with tempfile.TemporaryDirectory() as name:
+        pieces, vocabulary = Path(name, "pieces"), Path(name, "vocab.json")
+        text = iter(["say red green blue grey"])
+        SentencePieceTrainer.train(sentence_iterator=text, model_prefix=pieces, model_type="char")
+        vocabulary.write_text(json.dumps({piece: n for n, piece in enumerate(PIECES)}))
+        spelling = tf.Speech2TextTokenizer(str(vocabulary), f"{pieces}.model")
+    sizes = {"d_model": 16, "encoder_layers": 1, "decoder_layers": 1, "conv_channels": 16}
+    model = tf.Speech2TextForConditionalGeneration(tf.Speech2TextConfig(**sizes, **IDS))
+    return model, tf.Speech2TextProcessor(tf.Speech2TextFeatureExtractor(), spelling)
 
 
 def canary():
@@ -91,6 +105,15 @@ def parakeet(kind):
     return model, tf.ParakeetProcessor(extractor, pieces, decoder_type=kind.lower())
 
 
+def parakeet_ctc():
+    config = tf.ParakeetCTCConfig(encoder_config=ENCODER, vocab_size=len(PIECES), pad_token_id=2)
+    extractor, pieces = tf.ParakeetFeatureExtractor(), tokenizer(tf.ParakeetTokenizer)
+    processor = tf.ParakeetProcessor(extractor, pieces, decoder_type="ctc")
+    model = tf.ParakeetForCTC(config)
+    model.generation_config = tf.GenerationConfig()
+    return model, processor
+
+
 def saved(folder, make, *arguments):
     """Large weights make the words depend on the input. Special tokens are never written."""
     torch.manual_seed(0)
@@ -117,6 +140,7 @@ def spoken(processor, **options):
     ("make", "keys", "inputs"),
     [
         (moonshine, {}, spoken),
+        (speech2text, {}, spoken),
         (canary, {"language": "de"}, lambda p: p.apply_transcription_request(CLIP, "de")),
         (qwen2_audio, {"prompt": "say"}, lambda p: spoken(p, text="<|audio|>say")),
         (granite, {"prompt": "say"}, lambda p: spoken(p, text="<|audio|>say")),
@@ -128,6 +152,17 @@ def test_a_generating_model_gives_the_librarys_text(tmp_path, make, keys, inputs
     expected = processor.decode(tokens, skip_special_tokens=True).strip()
     heard, blip = load(tmp_path, **keys).decode([CLIP, np.zeros(32, np.float32)])
     assert heard == [UntimedText(expected, 0, 2, None)] and blip == []
+
+
+def test_a_ctc_model_on_mel_features_gives_the_librarys_text(tmp_path):
+    model, processor = saved(tmp_path, parakeet_ctc)
+    model.ctc_head.bias.data -= model(**spoken(processor)).logits[0].mean(0)  # so that words vary
+    model.ctc_head.bias.data[[0, 1, *range(3, 8)]] = -1e4  # the special tokens, but for the blank
+    model.save_pretrained(tmp_path)
+    expected = processor.decode(model(**spoken(processor)).logits[0].argmax(-1))
+    heard, _ = load(tmp_path).decode([CLIP, np.zeros(32, np.float32)])
+    assert [word.text for word in heard] == expected.split() and len(heard) > 3
+    assert load(tmp_path, cpu_precision="int8").decode([CLIP]) != [[]]
 
 
 @pytest.mark.parametrize("kind", ["RNNT", "TDT"])

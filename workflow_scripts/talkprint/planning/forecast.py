@@ -161,7 +161,8 @@ def _spoken_seconds(sides: pl.DataFrame, turns: pl.DataFrame) -> float:
     """Count each turn with the gap after it. A side whose turns are not yet known counts whole."""
     timed = turns.join(sides, on=SIDE, how="semi").drop_nulls("end")
     lengths = timed["end"] - timed["start"].fill_null(0) + GAP_SECONDS
-    return float(lengths.sum() + _channels(sides.join(timed, on=SIDE, how="anti"))["seconds"].sum())
+    whole = _channels(sides.join(timed, on=SIDE, how="anti"))["seconds"]
+    return float(lengths.sum()) + float(whole.sum())
 
 
 def _trials(

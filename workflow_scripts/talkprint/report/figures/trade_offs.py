@@ -61,7 +61,8 @@ def _draw(results: Results, axes: Axes, points: list[Point], front: list[Point])
         label = "the lowest error rate to be had at each price or speed"
         axes.step(*line, ":", where="post", color=GREY, linewidth=1, label=label)
     for x, row, _ in points:
-        look = system_style(results, row["system"]) | {"label": None}
+        look = system_style(results, row["system"])
+        del look["label"]  # the points are named where they are
         if row["wer_low"] is not None:
             axes.vlines(x, row["wer_low"], row["wer_high"], color=look["color"], lw=1, alpha=0.6)
         axes.plot(x, row["wer"], markersize=11 if look["marker"] == "." else 7, **look)

@@ -75,7 +75,8 @@ def _pieces(result: Any, offset: float) -> list[Piece]:
     count = len(result.tokens)
     if len(result.timestamps) != count:
         return []
-    optional = (own if len(own) == count else [] for own in (result.durations, result.ys_log_probs))
+    optional: list[Any] = [result.durations, result.ys_log_probs]
+    optional = [own if len(own) == count else [] for own in optional]
     starts = [offset + start for start in result.timestamps]
     return [
         Piece(text, start, start + (length or TRANSDUCER_FRAME_SECONDS), _probabilities(log))

@@ -63,9 +63,9 @@ class Generating:
         # Omnilingual's names for languages include the script, so it is left to find them.
         language = None if self._model.config.model_type == "omniasr" else system.language
         if request := getattr(processor, "apply_transcription_request", None):
-            options = {"language": language, "source_language": language, "prompt": system.prompt}
+            options: dict[str, Any] = {"language": language, "source_language": language}
             options |= {"model_id": system.model, "sampling_rate": self.rate, "format": "wav"}
-            return request([clip], **accepted(request, **options))
+            return request([clip], **accepted(request, prompt=system.prompt, **options))
         if self._model.config.is_encoder_decoder or not getattr(processor, "audio_token", None):
             spoken = accepted(processor.__call__, language=language)
             return processor(audio=clip, sampling_rate=self.rate, return_tensors="pt", **spoken)
