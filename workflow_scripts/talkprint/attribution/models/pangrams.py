@@ -1,5 +1,6 @@
 """PANgrams, the PAN shared task's baseline: TF-IDF over the commonest character 4-grams."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -7,23 +8,48 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.feature_extraction.text import CountVectorizer
 
 from talkprint.attribution.models import Embedding
 from talkprint.config import Device
 
 VOCABULARY_SIZE = 3000
+LENGTH, SIDES_AT_A_TIME = 4, 500
 
 
 class Counts:
-    """Each side's count of every 4-gram, from which several vocabularies can be fitted."""
+    """Each side's count of every 4-gram, from which several vocabularies can be fitted.
+
+    They are the counts of scikit-learn's CountVectorizer, which takes four times as long.
+    """
 
     def __init__(self, sides: list[list[str]]) -> None:
-        counter = CountVectorizer(analyzer="char", ngram_range=(4, 4), dtype=np.float32)
-        texts = [" ".join(utterances) for utterances in sides]
-        # The extra text keeps scikit-learn from refusing sides that are all empty.
-        self.matrix = sparse.csr_array(counter.fit_transform([*texts, "none"]))[: len(sides)]
-        self.grams: NDArray[np.str_] = counter.get_feature_names_out().astype(str)  # sorted
+        texts = [re.sub(r"\s\s+", " ", " ".join(utterances).lower()) for utterances in sides]
+        alphabet = np.array(sorted(map(ord, set().union(*texts))), np.uint32)
+        places, shape = (
+            np.zeros(alphabet.max(initial=0) + 1, np.intp),
+            [len(alphabet) or 1] * LENGTH,
+        )
+        places[alphabet] = range(len(alphabet))
+
+        def counted(text: str) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
+            """Return the text's 4-grams, as numbers that sort as they do, and their counts."""
+            letters = places[np.frombuffer(text.encode("utf-32-le"), "<u4")]
+            grams = max(len(text) - LENGTH + 1, 0)
+            numbers = np.ravel_multi_index([letters[n : n + grams] for n in range(LENGTH)], shape)
+            found, counts = np.unique(numbers, return_counts=True)
+            return found, counts.astype(np.float32)
+
+        found, counts = zip(*map(counted, ["", *texts]), strict=True)
+        known = found[0]
+        for first in range(0, len(found), SIDES_AT_A_TIME):
+            known = np.unique(np.concatenate([known, *found[first : first + SIDES_AT_A_TIME]]))
+        columns = np.concatenate([known.searchsorted(own).astype(np.int32) for own in found])
+        rows = np.cumsum([len(own) for own in found], dtype=np.int32)
+        self.matrix = sparse.csr_array(
+            (np.concatenate(counts), columns, rows), (len(sides), len(known))
+        )
+        letters = alphabet[np.column_stack(np.unravel_index(known, shape))]
+        self.grams: NDArray[np.str_] = letters.view(f"U{LENGTH}").ravel()  # sorted
 
 
 @dataclass(frozen=True)
