@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from talkprint.pretrained.networks import WEIGHTS, agrees, read_settings
-from talkprint.pretrained.networks.graph import Graph, Network
+from talkprint.pretrained.networks.graph import Graph, Network, load_weights
 
 
 def can_run(folder: Path) -> bool:
@@ -16,7 +16,7 @@ def can_run(folder: Path) -> bool:
 
 def build(folder: Path, int8: bool) -> Network:
     """The network takes `ids`, texts by tokens with no padding, and returns each token's state."""
-    config, graph = read_settings(folder / "config.json"), Graph(folder, int8, "bert.")
+    config, graph = read_settings(folder / "config.json"), Graph(load_weights(folder, "bert"), int8)
     epsilon = config.get("layer_norm_eps", 1e-12)
     ids = graph.input("ids", np.int32, "texts", "tokens")
     shape = graph.op("Concat", graph.op("Shape", ids), [-1], axis=0)

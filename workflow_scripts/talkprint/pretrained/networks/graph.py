@@ -1,6 +1,6 @@
 """Build a network for ONNX Runtime, one layer at a time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from talkprint.errors import UserError
 from talkprint.pretrained.onnx_sessions import open_session
-from talkprint.pretrained.weights import read_weights
+from talkprint.pretrained.weights import Weights, read_weights
 
 Value = str  # the name of a tensor in the graph
 Floats = NDArray[np.float32]
@@ -22,19 +22,23 @@ IR_VERSION = 10
 LARGE_BYTES = 4096
 # Weights get 7 bits. With 8, sums of two products saturate on CPUs that lack VNNI, such as Zen 3.
 WEIGHT_STEPS, INPUT_STEPS, INPUT_ZERO, TINY = 63, 127, 128, 1e-20
+FIX = "Download or save the model again."
+
+
+def load_weights(folder: Path, body: str) -> Weights:
+    """A model with a head puts the name of its `body` before those of the other weights."""
+    try:
+        weights = read_weights(folder)
+    except ValueError as error:
+        raise UserError(f"The model in {folder} did not load ({error}). {FIX}") from None
+    return {name.removeprefix(f"{body}."): values for name, values in weights.items()}
 
 
 class Graph:
     """Activations are matrices, with a row for each token or frame of a batch."""
 
-    def __init__(self, folder: Path, int8: bool, prefix: str = "") -> None:
-        """`prefix` is what the names of the weights may start with."""
-        try:
-            weights = read_weights(folder)
-        except ValueError as error:
-            raise _damaged(folder, str(error)) from None
-        self._weights = {name.removeprefix(prefix): values for name, values in weights.items()}
-        self._folder, self._int8 = folder, int8
+    def __init__(self, weights: Weights, int8: bool) -> None:
+        self._weights, self._int8 = weights, int8
         self._inputs: list[Any] = []
         self._nodes: list[Any] = []
         self._constants: dict[Value, np.ndarray] = {}
@@ -45,7 +49,7 @@ class Graph:
 
     def weight(self, name: str) -> Floats:
         if not self.has(name):
-            raise _damaged(self._folder, f"its weights lack {name}")
+            raise UserError(f"The model's weights lack {name}. {FIX}")
         return self._weights[name].astype(np.float32, copy=False)
 
     def input(self, name: str, dtype: type, *shape: str | int) -> Value:
@@ -53,12 +57,12 @@ class Graph:
         self._inputs.append(helper.make_tensor_value_info(name, kind, shape))
         return name
 
-    def op(self, kind: str, *inputs: Any, **attributes: Any) -> Value:
-        """Add an operator. An input that is not a `Value` becomes a constant."""
+    def op(self, kind: str, *inputs: Any, outputs: int = 1, **attributes: Any) -> Value:
+        """Add an operator, and return its first output. Numbers and arrays become constants."""
         names = [x if isinstance(x, Value) else self.constant(x) for x in inputs]
-        output = f"{kind}_{len(self._nodes)}"
-        self._nodes.append(helper.make_node(kind, names, [output], **attributes))
-        return output
+        results = [f"{kind}_{len(self._nodes)}_{n}" for n in range(outputs)]
+        self._nodes.append(helper.make_node(kind, names, results, **attributes))
+        return results[0]
 
     def constant(self, values: Any) -> Value:
         name = f"constant_{len(self._constants)}"
@@ -66,9 +70,11 @@ class Graph:
         self._constants[name] = np.asarray(values, dtype, order="C")
         return name
 
-    def linear(self, x: Value, name: str) -> Value:
-        y = self.product(x, self.weight(f"{name}.weight"))
-        return self.op("Add", y, self.weight(f"{name}.bias")) if self.has(f"{name}.bias") else y
+    def linear(self, x: Value, name: str, exact: bool = False) -> Value:
+        return self.add_bias(self.product(x, self.weight(f"{name}.weight"), exact), name)
+
+    def add_bias(self, x: Value, name: str) -> Value:
+        return self.op("Add", x, self.weight(f"{name}.bias")) if self.has(f"{name}.bias") else x
 
     def product(self, x: Value, weight: Floats, exact: bool = False) -> Value:
         """Multiply by a matrix that has a row for each output."""
@@ -105,21 +111,23 @@ class Graph:
         return self.op("Flatten", mixed, axis=2)
 
     def compile(self, output: Value, threads: int | None = None) -> Network:
+        network = self.compile_several([output], threads)
+        return lambda **inputs: network(**inputs)[0]
+
+    def compile_several(
+        self, results: Sequence[Value], threads: int | None = None
+    ) -> Callable[..., list[Floats]]:
         # Large arrays are passed beside the model, which could not be over 2 GB with them.
         large = {name: x for name, x in self._constants.items() if x.nbytes > LARGE_BYTES}
         constants = [
             _placeholder(name, values) if name in large else numpy_helper.from_array(values, name)
             for name, values in self._constants.items()
         ]
-        outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)]
+        outputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in results]
         graph = helper.make_graph(self._nodes, "network", self._inputs, outputs, constants)
         model = helper.make_model(graph, opset_imports=OPERATOR_SETS, ir_version=IR_VERSION)
         session = open_session(model.SerializeToString(), "cpu", large, threads)
-        return lambda **inputs: session.run(None, inputs)[0]
-
-
-def _damaged(folder: Path, cause: str) -> UserError:
-    return UserError(f"The model in {folder} did not load ({cause}). Download or save it again.")
+        return lambda **inputs: session.run(None, inputs)
 
 
 def _placeholder(name: str, values: np.ndarray) -> TensorProto:

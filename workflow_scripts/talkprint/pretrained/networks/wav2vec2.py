@@ -1,0 +1,97 @@
+"""wav2vec2 with a CTC head, and HuBERT, which has the same layers."""
+
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from talkprint.pretrained.networks import WEIGHTS, agrees, read_settings
+from talkprint.pretrained.networks.convolutions import BLOCKS, Convolutions
+from talkprint.pretrained.networks.graph import Floats, Graph, Network, Value, load_weights
+
+ARCHITECTURES = (["Wav2Vec2ForCTC"], ["HubertForCTC"])
+USUAL = {"hidden_act": "gelu", "feat_extract_activation": "gelu", "conv_pos_batch_norm": False}
+NO_ADAPTERS = {"add_adapter": False, "adapter_attn_dim": None}
+NEEDED = """
+conv_dim conv_kernel conv_stride feat_extract_norm do_stable_layer_norm hidden_size layer_norm_eps
+num_attention_heads num_hidden_layers num_conv_pos_embedding_groups pad_token_id vocab_size
+""".split()
+
+
+def can_run(folder: Path) -> bool:
+    config = read_settings(folder / "config.json")
+    return (
+        config.get("architectures") in ARCHITECTURES
+        and agrees(config, **USUAL, **NO_ADAPTERS)
+        and all(key in config for key in NEEDED)
+        and not any(channels % BLOCKS for channels in config["conv_dim"])
+        and ((folder / WEIGHTS).exists() or zipfile.is_zipfile(folder / "pytorch_model.bin"))
+    )
+
+
+class Wav2Vec2:
+    """A call uses one thread, and several threads may call it at once."""
+
+    def __init__(self, folder: Path, int8: bool) -> None:
+        config = read_settings(folder / "config.json")
+        weights = load_weights(folder, config["model_type"])
+        front = {name: w for name, w in weights.items() if name.startswith("feature_extractor.")}
+        self._front = Convolutions(front, config, int8)
+        self._encoder = _encoder(Graph(weights, int8), config)
+
+    def __call__(self, samples: Floats) -> Floats:
+        """Return the logits of each frame."""
+        return self._encoder(features=self._front(samples))
+
+
+def _encoder(graph: Graph, config: dict[str, Any]) -> Network:
+    epsilon, norms_first = config["layer_norm_eps"], config["do_stable_layer_norm"]
+
+    def attend(x: Value, layer: str) -> Value:
+        parts = [graph.linear(x, f"{layer}.attention.{part}_proj") for part in "qkv"]
+        shape = [1, -1, config["hidden_size"]]
+        mixed = graph.attention(parts, shape, config["num_attention_heads"])
+        return graph.linear(mixed, f"{layer}.attention.out_proj")
+
+    def feed_forward(x: Value, layer: str) -> Value:
+        wide = graph.gelu(graph.linear(x, f"{layer}.feed_forward.intermediate_dense"))
+        return graph.linear(wide, f"{layer}.feed_forward.output_dense")
+
+    x = graph.input("features", np.float32, "frames", config["conv_dim"][-1])
+    if graph.has("feature_projection.layer_norm.weight"):
+        x = graph.layer_norm(x, "feature_projection.layer_norm", epsilon)
+    x = graph.linear(x, "feature_projection.projection", exact=True)
+    x = graph.op("Add", x, _positions(graph, x, config["num_conv_pos_embedding_groups"]))
+    if not norms_first:
+        x = graph.layer_norm(x, "encoder.layer_norm", epsilon)
+    for layer in (f"encoder.layers.{n}" for n in range(config["num_hidden_layers"])):
+        for block, norm in (attend, "layer_norm"), (feed_forward, "final_layer_norm"):
+            name = f"{layer}.{norm}"
+            if norms_first:
+                x = graph.op("Add", block(graph.layer_norm(x, name, epsilon), layer), x)
+            else:
+                x = graph.layer_norm(graph.op("Add", block(x, layer), x), name, epsilon)
+    if norms_first:
+        x = graph.layer_norm(x, "encoder.layer_norm", epsilon)
+    return graph.compile(graph.linear(x, "lm_head", exact=True), threads=1)
+
+
+def _positions(graph: Graph, x: Value, groups: int) -> Value:
+    """A wide convolution over time, whose weights are stored as a length and a direction."""
+    name = "encoder.pos_conv_embed.conv"
+    stored = ["weight_g", "weight_v"]
+    if not graph.has(f"{name}.weight_g"):
+        stored = [f"parametrizations.weight.original{n}" for n in (0, 1)]
+    length, direction = (graph.weight(f"{name}.{part}") for part in stored)
+    weight = direction * (length / np.sqrt(np.square(direction).sum(axis=(0, 1), dtype=float)))
+    kernel = weight.shape[-1]
+    y = graph.op(
+        "Conv",
+        graph.op("Unsqueeze", graph.op("Transpose", x), [0]),
+        weight.astype(np.float32),
+        graph.weight(f"{name}.bias"),
+        group=groups,
+        pads=[kernel // 2, (kernel - 1) // 2],
+    )
+    return graph.gelu(graph.op("Transpose", graph.op("Squeeze", y, [0])))
