@@ -28,6 +28,11 @@ def section(results: Results) -> Section:
     sources = [text for name, text in SOURCES.items() if any(r["source"] == name for r in rows)]
     if any(row["source"] != "list" for row in rows):
         sources.append("A tagged term is right in any format, such as $134 for its spoken words.")
+    if size := next(filter(None, (row.get("sampled_calls") for row in rows)), None):
+        sources.append(
+            f"The tagger's classes come from a random sample of {size:,} calls, as tagging is "
+            "slow; wer.sampled_words sets its size."
+        )
     introduction = (
         "Recall is the share of a term's occurrences in the reference that a system got wholly "
         "right. A false hit is the term written where it was not said. "
