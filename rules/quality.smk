@@ -52,7 +52,7 @@ rule listen:
         **step(
             "quality_features.analyse_acoustics",
             lambda wildcards: (acoustic_analysis.RECIPE, plan.audio_version(wildcards.shard)),
-            environment="torch",
+            environment=plan.aligner_environment,
             device=plan.device,
             **SHARDING,
         ),
@@ -91,7 +91,11 @@ rule extract_features:
         mem_mb=scaled(5000, 6),
         runtime=scaled(15, 0.5),
     params:
-        **step("quality_features.extract_shard_features", environment="torch", cache=plan.cache),
+        **step(
+            "quality_features.extract_shard_features",
+            environment=plan.language_model_environment,
+            cache=plan.cache,
+        ),
     shell:
         STEP_KEEPING_MEMORY
 

@@ -1,67 +1,160 @@
+"""wav2vec2-base is the published model. The others are small random stand-ins."""
+
 import os
-from dataclasses import astuple
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
 import torch
+import transformers
 from talkprint.asr import backend_of
 from talkprint.asr.backends.transformers import TransformersSystem
-from talkprint.asr.backends.transformers.ctc import Ctc
-from talkprint.asr.backends.transformers.ctc_on_cpu import has_bfloat16
+from talkprint.asr.backends.transformers.ctc import Ctc, has_bfloat16
+from talkprint.asr.backends.transformers.ctc_onnx import OnnxCtc
 from talkprint.asr.backends.transformers.int8 import Int8Linear
+from talkprint.asr.model_transcriber import ModelTranscriber
+from talkprint.asr.shard import transcribe_calls
 from talkprint.audio import read_channel
 from talkprint.errors import UserError
-from talkprint.pretrained.records import ModelSource
-from transformers import Wav2Vec2Config, Wav2Vec2FeatureExtractor, Wav2Vec2ForCTC
+from talkprint.pretrained.records import FetchedModel, ModelSource
+from talkprint.quality import acoustic_analysis
 
-SYSTEM = TransformersSystem(backend="transformers", model="facebook/wav2vec2-base-960h")
+MODEL = "facebook/wav2vec2-base-960h"
+PUBLISHED = Path(os.environ["TALKPRINT_HOME"], "models", ModelSource(id=MODEL).key, "files")
 SPEECH = read_channel(Path("speech.wav"), None, 16_000)
 CLIPS = [SPEECH[:16_000], SPEECH[:80_000]]
+LONG = SPEECH[:240_000]
+SMALL = {
+    "hidden_size": 32,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 2,
+    "intermediate_size": 48,
+    "conv_dim": [16] * 7,
+    "initializer_range": 0.2,
+}
+LARGE_STYLE = {"feat_extract_norm": "layer", "do_stable_layer_norm": True, "conv_bias": True}
 
 
-def load(system):
-    folder = Path(os.environ["TALKPRINT_HOME"], "models", ModelSource(id=system.model).key, "files")
+def system_in(precision):
+    return TransformersSystem(backend="transformers", model=MODEL, cpu_precision=precision)
+
+
+def load(precision, folder=PUBLISHED):
+    system = system_in(precision).for_model(folder)
     return backend_of(system).load(system, folder, "cpu")
 
 
+def stand_in(folder, kind="Wav2Vec2", **settings):
+    torch.manual_seed(0)
+    config = getattr(transformers, f"{kind}Config")(**SMALL | settings)
+    model = getattr(transformers, f"{kind}ForCTC")(config).eval()
+    for name, weights in model.named_parameters():
+        if "norm" in name or "bias" in name:  # which start as ones and zeros
+            weights.data += torch.randn_like(weights) / 4
+    model.save_pretrained(folder)
+    transformers.AutoProcessor.from_pretrained(PUBLISHED).save_pretrained(folder)
+    return model
+
+
+def library_logits(model, clip):
+    inputs = transformers.Wav2Vec2FeatureExtractor()(clip, sampling_rate=16_000).input_values
+    with torch.no_grad():
+        return model(torch.tensor(inputs[0][None])).logits[0].numpy()
+
+
 @pytest.fixture(scope="module")
-def wav2vec2():
-    return load(SYSTEM)
+def default():
+    return load("auto")
 
 
-def test_the_text_is_that_of_the_librarys_own_decoder(wav2vec2):
-    expected = wav2vec2.tokenizer.decode(wav2vec2.logits(CLIPS[1:])[0].argmax(-1))
-    assert [word.text for word in wav2vec2.decode(CLIPS[1:])[0]] == expected.split() != []
+@pytest.fixture(scope="module")
+def exact():
+    return library_logits(transformers.AutoModelForCTC.from_pretrained(PUBLISHED), LONG)
 
 
-def test_two_milliseconds_give_no_words_and_no_error(wav2vec2):
-    assert wav2vec2.decode([np.zeros(32, np.float32)]) == [[]]
+def test_float32_gives_the_librarys_own_text(exact):
+    expected = transformers.AutoTokenizer.from_pretrained(PUBLISHED).decode(exact.argmax(-1))
+    assert [word.text for word in load("float32").decode([LONG])[0]] == expected.split() != []
 
 
-def test_a_group_norm_model_hears_the_same_in_any_batch(wav2vec2):
-    together = wav2vec2.decode(CLIPS)
-    assert together == wav2vec2.decode([*CLIPS[::-1], SPEECH[:9000]])[1::-1]
-    for clip, words in zip(CLIPS, together, strict=True):
-        [alone] = wav2vec2.decode([clip])  # on several threads, which add up in another order
-        assert [astuple(word) for word in alone] == [
-            pytest.approx(astuple(word), abs=1e-4) for word in words
-        ]
+def test_two_milliseconds_give_no_words_and_no_error(default):
+    assert default.decode([np.zeros(32, np.float32)]) == [[]]
 
 
-@pytest.mark.parametrize("precision", ["int8", "bfloat16"])
-def test_less_precision_hears_the_clear_frames_as_float32_does(wav2vec2, precision):
-    system = SYSTEM.model_copy(update={"cpu_precision": precision})
+def test_a_group_norm_model_hears_the_same_in_any_batch(default):
+    alone = [default.decode([clip])[0] for clip in CLIPS]
+    assert alone == default.decode([*CLIPS[::-1], SPEECH[:9000]])[1::-1]
+
+
+@pytest.mark.parametrize("precision", ["auto", "bfloat16"])
+def test_less_precision_hears_the_clear_frames_as_float32_does(default, exact, precision):
     if precision == "bfloat16" and not has_bfloat16():
         with pytest.raises(UserError, match="Set cpu_precision to int8 or float32"):
-            load(system)
+            load(precision)
         return
-    [rough], [exact] = (model.logits([SPEECH[:240_000]]) for model in (load(system), wav2vec2))
-    assert not torch.allclose(rough, exact, atol=1e-2)
-    probabilities, symbols = exact.softmax(-1).max(-1)
+    [rough] = (default if precision == "auto" else load(precision)).logits([LONG])
+    assert not np.allclose(rough, exact, atol=1e-2)
+    probabilities, symbols = (x.numpy() for x in torch.tensor(exact).softmax(-1).max(-1))
     clear = probabilities > 0.9  # a close call goes either way, by the kind of CPU
-    assert (symbols[clear] != 0).float().mean() > 0.1  # so hearing only blanks would fail
-    assert (rough.argmax(-1) == symbols)[clear].float().mean() > 0.95
+    assert (symbols[clear] != 0).mean() > 0.1  # so hearing only blanks would fail
+    assert (rough.argmax(-1) == symbols)[clear].mean() > 0.95
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings", "runner", "auto"),
+    [
+        ("Wav2Vec2", {}, OnnxCtc, "int8"),
+        ("Wav2Vec2", {"conv_bias": True, "num_conv_pos_embeddings": 15}, OnnxCtc, "int8"),
+        ("Wav2Vec2", LARGE_STYLE, OnnxCtc, "auto"),
+        ("Hubert", {"feat_proj_layer_norm": False}, OnnxCtc, "int8"),
+        ("Hubert", LARGE_STYLE, OnnxCtc, "auto"),
+        ("Wav2Vec2", {"add_adapter": True}, Ctc, "auto"),
+        ("Wav2Vec2", {"hidden_act": "relu"}, Ctc, "auto"),
+        ("WavLM", {}, Ctc, "auto"),
+    ],
+)
+def test_every_variant_gives_the_librarys_logits(tmp_path, kind, settings, runner, auto):
+    model, ours = stand_in(tmp_path, kind, **settings), load("float32", tmp_path)
+    assert type(ours) is runner and system_in("auto").for_model(tmp_path).cpu_precision == auto
+    # Lengths on both sides of a frame's end, and of a chunk's.
+    clips = [SPEECH[8000 : 8000 + samples] for samples in (1600, 5199, 5200, 5519, 5520, 33_333)]
+    for clip, logits in zip(clips, ours.logits(clips), strict=True):
+        np.testing.assert_allclose(logits, library_logits(model, clip), atol=2e-3)
+    error = load("int8", tmp_path).logits(clips[-1:])[0] - logits
+    assert 1e-4 < error.std() < 0.15 * logits.std()
+
+
+def test_cut_off_weights_are_named(tmp_path):
+    stand_in(tmp_path)
+    os.truncate(tmp_path / "model.safetensors", 20_000)
+    with pytest.raises(UserError, match=r"model\.safetensors cannot be read"):
+        load("auto", tmp_path)
+
+
+def test_what_was_cached_under_the_float32_default_is_used(tmp_path, monkeypatch):
+    stand_in(tmp_path / "model")
+    model, cache = FetchedModel(id=MODEL, revision="1", path=tmp_path / "model"), tmp_path / "cache"
+    turn = {"call": "1", "side": "A", "position": 0, "start": 0.0, "end": 2.0}
+    turns = pl.DataFrame([turn | {"audio": "speech.wav", "channel": None}])
+    turns = turns.cast({"position": pl.Int32})
+
+    def transcribed(precision):
+        transcriber = ModelTranscriber(system_in(precision), model, "cpu")
+        table, _ = transcribe_calls(turns, transcriber, cache, "")
+        return table, "_recogniser" in vars(transcriber)
+
+    def analysed():
+        analyser = acoustic_analysis.AcousticAnalyser(model, "cpu", cache)
+        return analyser.analyse(turns, "")[0], "aligner" in vars(analyser)
+
+    with monkeypatch.context() as as_released:
+        as_released.setattr(TransformersSystem, "for_model", lambda self, folder: self)
+        (sounds, listened), (words, _) = analysed(), transcribed("float32")
+    assert listened
+    for (now, loaded), before in (analysed(), sounds), (transcribed("auto"), words):
+        assert now.equals(before) and not loaded
+    assert transcribed("int8")[1]  # which is asked for by name
 
 
 @pytest.mark.parametrize("bias", [False, True])
@@ -73,17 +166,10 @@ def test_a_loud_frame_costs_the_quiet_ones_no_precision(bias):
     assert (errors <= 0.02 * (frames @ linear.weight.T).norm(dim=-1)).all()
 
 
-def test_a_layer_norm_model_is_batched_under_a_mask():
-    torch.manual_seed(0)
-    config = Wav2Vec2Config(
-        hidden_size=32,
-        num_hidden_layers=1,
-        num_attention_heads=2,
-        intermediate_size=32,
-        conv_dim=[16] * 7,
-        feat_extract_norm="layer",
-        do_stable_layer_norm=True,
+def test_a_layer_norm_model_is_batched_under_a_mask(tmp_path):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(PUBLISHED)
+    ours = Ctc(
+        stand_in(tmp_path, **LARGE_STYLE), transformers.Wav2Vec2FeatureExtractor(), tokenizer
     )
-    stand_in = Ctc(Wav2Vec2ForCTC(config).eval(), Wav2Vec2FeatureExtractor(), None)
-    for clip, batched in zip(CLIPS, stand_in.logits(CLIPS), strict=True):
-        torch.testing.assert_close(batched, stand_in.logits([clip])[0], atol=1e-4, rtol=0)
+    for batched, alone in zip(ours.batch_logits(CLIPS), ours.logits(CLIPS), strict=True):
+        np.testing.assert_allclose(batched, alone, atol=1e-3)

@@ -1,16 +1,20 @@
-"""The signal libraries, the language model and the faster convolutions."""
+"""The signal libraries and the language model."""
 
 import os
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 import transformers
-from talkprint.asr.backends.transformers import ctc_on_cpu
+from talkprint.pretrained.networks import llama
 from talkprint.pretrained.records import ModelSource
 from talkprint.quality import signal
 from talkprint.quality.language_model import LanguageModel
+
+KEY = ModelSource(id="HuggingFaceTB/SmolLM2-135M").key
+SMOL = Path(os.environ["TALKPRINT_HOME"], "models", KEY, "files")
 
 
 def test_a_tone_has_its_pitch_and_energy_where_it_sounds():
@@ -29,30 +33,40 @@ def test_silence_of_any_length_has_values(samples):
 
 
 def test_surprisal_is_the_models_own_loss():
-    key = ModelSource(id="HuggingFaceTB/SmolLM2-135M").key
-    folder = Path(os.environ["TALKPRINT_HOME"], "models", key, "files")
-    turns = ["then i saw a xylophone".split(), [], "saw a then i".split(), ["again"] * 150]
-    fluent, empty, jumbled, loop = LanguageModel("", folder).score(turns, "")
-    ids = transformers.AutoTokenizer.from_pretrained(folder).encode(
+    turns = ["then i saw a xylophone".split(), [], "saw a then i".split(), ["again"] * 70]
+    fluent, empty, jumbled, loop = LanguageModel("", SMOL).score(turns, "")
+    ids = transformers.AutoTokenizer.from_pretrained(SMOL).encode(
         "<|endoftext|>Then I saw a xylophone", return_tensors="pt"
     )
-    model = transformers.AutoModelForCausalLM.from_pretrained(folder).float()
+    model = transformers.AutoModelForCausalLM.from_pretrained(SMOL).float()
     loss = model(ids, labels=ids).loss.item()
     assert sum(fluent.words) == pytest.approx(loss * (ids.shape[1] - 1), abs=0.05)
-    assert [len(turn.words) for turn in (fluent, empty, loop)] == [5, 0, 150]
+    assert [len(turn.words) for turn in (fluent, empty, loop)] == [5, 0, 70]
     assert fluent.end < jumbled.end
 
 
-@pytest.mark.parametrize(("bias", "mkl"), [(False, False), (True, False), (True, True)])
-def test_the_rearranged_model_gives_the_same_logits(monkeypatch, bias, mkl):
-    monkeypatch.setattr(ctc_on_cpu, "USE_MKL", mkl and torch.backends.mkl.is_available())
+@pytest.mark.parametrize("tied", [False, True])
+def test_a_small_llama_scores_as_its_library_does(tmp_path, monkeypatch, tied):
+    for file in SMOL.glob("tokenizer*.json"):
+        shutil.copy(file, tmp_path)
     torch.manual_seed(0)
-    config = transformers.Wav2Vec2Config(conv_dim=[16] * 7, conv_bias=bias, num_hidden_layers=1)
-    model = transformers.Wav2Vec2ForCTC(config).eval()
-    for weights in model.wav2vec2.feature_extractor.conv_layers[0].layer_norm.parameters():
-        torch.nn.init.normal_(weights)
-    clips = [torch.randn(1, samples) + 0.3 for samples in (400, 7777, 64_000, 200_000)]
-    with torch.no_grad():
-        before = [model(clip).logits for clip in clips]
-        ctc_on_cpu.speed_up(model)
-        torch.testing.assert_close([model(c).logits for c in clips], before, atol=1e-4, rtol=1e-4)
+    config = transformers.LlamaConfig(
+        vocab_size=49152,
+        hidden_size=64,
+        intermediate_size=48,
+        num_hidden_layers=2,
+        num_attention_heads=4,
+        num_key_value_heads=2 if tied else 4,
+        attention_bias=not tied,
+        tie_word_embeddings=tied,
+        initializer_range=0.2,
+    )
+    transformers.LlamaForCausalLM(config).save_pretrained(tmp_path)
+    turns = [text.split() for text in ("yes", "i said <|endoftext|> twice", "no " * 70, "yes")]
+    assert llama.can_run(tmp_path)
+    ours = LanguageModel("", tmp_path).score(turns, "")
+    monkeypatch.setattr(llama, "can_run", lambda folder: False)
+    library = LanguageModel("", tmp_path)
+    for turn, found in zip(turns, ours, strict=True):
+        [alone] = library.score([turn], "")
+        assert [*found.words, found.end] == pytest.approx([*alone.words, alone.end], abs=0.011)

@@ -8,7 +8,6 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.neural_network import MLPClassifier
 from talkprint.attribution.evaluation import Evaluation
-from talkprint.attribution.models.batching import batches
 from talkprint.attribution.models.pangrams import Pangrams
 from talkprint.attribution.probes import load_probes, probe_sample, save_probes, train_probes
 from talkprint.attribution.probes.mlp import MlpProber
@@ -16,6 +15,7 @@ from talkprint.attribution.probes.pan import best_thresholds, pan_score, rescale
 from talkprint.attribution.probes.testing import relies_on_topic, topic_rows
 from talkprint.attribution.trials import all_pairs, codes, numbered
 from talkprint.attribution.vectors import Vectors
+from talkprint.pretrained.batches import padded_batches
 from talkprint.stats import Estimate, Resampling
 
 TEXTS = st.lists(
@@ -44,7 +44,7 @@ def test_cosines_across_blocks_match_scikit_learn():
 @given(st.lists(st.integers(1, 50)))
 def test_batches_hold_everything_once_within_the_budget(sizes):
     sizes = np.array(sizes, np.int64)
-    found = list(batches(sizes, 100))
+    found = list(padded_batches(sizes, 100))
     assert sorted(index for batch in found for index in batch) == list(range(len(sizes)))
     assert all(len(batch) * sizes[batch].max() <= 100 for batch in found)
 

@@ -22,7 +22,8 @@ GPU_BATCH_SIZE = 16
 class ModelTranscriber(Transcriber):
     def __init__(self, system: AudioSystem, model: FetchedModel, device: Device) -> None:
         super().__init__(system.for_model(model.path), device=device)
-        self._model, self._backend = model, backend_of(system)
+        self._model, self._backend = model, backend_of(self.system)
+        self._general_backend = backend_of(system)  # before it is adapted to the model
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -35,7 +36,10 @@ class ModelTranscriber(Transcriber):
 
     @property
     def earlier_settings(self) -> list[dict[str, Any]]:
-        return [self.settings | {"recipe": recipe} for recipe in self._backend.also_reads]
+        earlier = [self.settings | {"recipe": recipe} for recipe in self._backend.also_reads]
+        # A default may have become a lower precision since this model's calls were decoded.
+        precise = self.settings | {"precision": self._general_backend.precision_on(self.device)}
+        return earlier if precise == self.settings else [*earlier, precise]
 
     @cached_property
     def _recogniser(self) -> Recogniser:

@@ -14,6 +14,7 @@ from talkprint.engine.single_step import provide_environments, run_step
 from talkprint.errors import UserError, suggest
 from talkprint.home import home, redirect_caches
 from talkprint.pretrained.download import fetch
+from talkprint.pretrained.networks import environment_for
 from talkprint.pretrained.records import FetchedModel, ModelSource
 from talkprint.quality.estimator import Index, ModelUsed, SystemEstimators, estimator_file
 from talkprint.quality.examples import own_features
@@ -107,17 +108,20 @@ def _fetched(used: ModelUsed) -> FetchedModel:
 
 
 def _describe(turns: pl.DataFrame, index: Index) -> pl.DataFrame:
-    provide_environments(["torch", "spacy"])
+    aligner, language_model = _fetched(index.aligner), _fetched(index.language_model)
+    needed = {environment_for(model.id) for model in (aligner, language_model)}
+    environment = "torch" if "torch" in needed else needed.pop()
+    provide_environments([environment, "spacy"])
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor() as pool:
         said, features, tags = (Path(scratch, name) for name in ("said", "features", "tags"))
         write_table(turns, said)
         tagging = pool.submit(run_step, "spacy", "tagging.tag_words", transcript=said, out=tags)
         run_step(
-            "torch",
+            environment,
             "quality_features.extract_recording_features",
             transcript=said,
-            aligner=_fetched(index.aligner),
-            language_model=_fetched(index.language_model),
+            aligner=aligner,
+            language_model=language_model,
             cache=Path(scratch, "cache"),
             out=features,
         )

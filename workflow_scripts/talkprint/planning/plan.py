@@ -87,6 +87,15 @@ class Plan:
             return environment_for(model.model, self.device, model.revision)
         return kind.environment
 
+    @property
+    def aligner_environment(self) -> str:
+        return environment_for(self.quality.aligner.id, self.device)
+
+    @property
+    def language_model_environment(self) -> str:
+        """It runs on the CPU, but a GPU's aligner has brought torch, which spares another."""
+        return environment_for(self.quality.language_model.id, self.device)
+
     def build_of(self, environment: str) -> str:
         """Return the CUDA build if any job needs it. CPU jobs then share it, to spare a second."""
         has_gpu_jobs = environment in self.gpu_environments
@@ -304,7 +313,7 @@ class Plan:
         if self.settings.wer.scorer == "meeteval" and (self.runs("wer") or self.runs("masking")):
             names.add("meeteval")
         if self.listens:
-            names |= {"torch", "spacy"}
+            names |= {self.aligner_environment, self.language_model_environment, "spacy"}
         if self.runs_diarizer:
             names.add("diarization")
         if self.voice_shards:  # the embedding's weights are converted with torch

@@ -68,7 +68,7 @@ def _model_jobs(plan: Plan) -> Iterator[PreflightJob]:
         yield PreflightJob(
             title="quality aligner",
             rule="listen",
-            environment="torch",
+            environment=plan.aligner_environment,
             device=plan.device,
             model=aligner,
             system=_values(TransformersSystem(backend="transformers", model=aligner.id)),

@@ -28,25 +28,27 @@ RECIPE = 1  # part of every cache key: raise it when the acoustic features chang
 class AcousticAnalyser:
     def __init__(self, model: FetchedModel, device: Device, cache: Path) -> None:
         self._model, self._device, self._cache = model, device, cache
-        self._system = TransformersSystem(backend="transformers", model=model.id)
-        self._transcriber = ModelTranscriber(self._system, model, device)
+        system = TransformersSystem(backend="transformers", model=model.id)
+        self._transcriber = ModelTranscriber(system, model, device)
 
     @cached_property
     def aligner(self) -> "Aligner":
-        from talkprint.quality.aligner import Aligner  # torch loads only on the first cache miss
+        from talkprint.quality.aligner import Aligner  # only on the first cache miss
 
-        return Aligner(self._system, self._model.path, self._device)
+        return Aligner(self._transcriber.system, self._model.path, self._device)
 
     def analyse(self, turns: pl.DataFrame, label: str) -> tuple[pl.DataFrame, dict[str, Any]]:
         """Return the `ACOUSTICS` table, and as metadata the alphabet and the uncached CPU time."""
         cache, settings = TableCache(self._cache / "sounds"), self._transcriber.settings
-        transcripts = TranscriptCache(self._cache, settings)
+        earlier = self._transcriber.earlier_settings
+        transcripts = TranscriptCache(self._cache, settings, earlier)
         bleeds = BleedCache(self._cache, self._transcriber.hash_of)
         tables, alphabet, cpu_seconds = [pl.DataFrame(schema=ACOUSTICS)], None, 0.0
         for call in progress(turns.partition_by("call"), label, "calls"):
             content = self._transcriber.content(call_turns := bleeds.added_to(call.to_dicts()))
-            key = digest(RECIPE, settings, content)
-            if not (entry := cache.get(key)):
+            keys = [digest(RECIPE, each, content) for each in (settings, *earlier)]
+            key, entry = next(((k, e) for k in keys if (e := cache.get(k))), (keys[0], None))
+            if not entry:
                 rows, transcript, seconds = self.aligner.analyse_call(call_turns)
                 # A system that uses the aligner's model will find its transcript already cached.
                 transcripts.put(content, transcript)

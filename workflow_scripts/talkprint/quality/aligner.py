@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from talkprint.asr import BACKENDS
+from talkprint.asr import backend_of
 from talkprint.asr.backends.transformers import TransformersSystem
-from talkprint.asr.backends.transformers.ctc import Ctc
+from talkprint.asr.backends.transformers.ctc_words import GreedyCtc
 from talkprint.asr.decoding import cut_call, decode_call
 from talkprint.asr.recogniser import Word
 from talkprint.audio import Samples
@@ -27,8 +27,8 @@ class Aligner:
     fixed_window = False
 
     def __init__(self, system: TransformersSystem, folder: Path, device: Device) -> None:
-        ctc = BACKENDS[system.backend].load(system, folder, device)
-        if not isinstance(ctc, Ctc) or ctc.model.config.vocab_size > MAX_SYMBOLS:
+        ctc = backend_of(system).load(system, folder, device)
+        if not isinstance(ctc, GreedyCtc) or ctc.symbols.size > MAX_SYMBOLS:
             raise UserError(
                 f"config, quality.aligner: {system.model} is not a character-level CTC model. "
                 "Use one such as facebook/wav2vec2-base-960h."
@@ -38,17 +38,17 @@ class Aligner:
 
     @property
     def alphabet(self) -> Alphabet:
-        config, symbols = self._ctc.model.config, self._ctc.tokenizer.get_vocab()
+        symbols = self._ctc.symbols
         letters = {
-            " " if symbol == self._ctc.delimiter else symbol.lower(): number
-            for symbol, number in symbols.items()
+            " " if symbol == symbols.delimiter else symbol.lower(): number
+            for number, symbol in symbols.names.items()
             if len(symbol) == 1
         }
-        return Alphabet(letters, config.pad_token_id, config.vocab_size)
+        return Alphabet(letters, symbols.blank, symbols.size)
 
     def decode(self, windows: list[Samples]) -> list[list[Word]]:
-        [(words, logits)] = self._ctc.decode_with_logits(windows)
-        self._emissions.append(logits.log_softmax(-1).cpu().numpy())
+        [(words, emissions)] = self._ctc.decode_with_emissions(windows)
+        self._emissions.append(emissions)
         return [words]
 
     def analyse_call(self, turns: list[Row]) -> tuple[list[Row], Transcript, float]:

@@ -64,7 +64,7 @@ def extract_features(
     cache = TableCache(cache_folder / "features")
     entries = {key: entry for key in keys if (entry := cache.get(key))}
     if missing := {key: c for key, c in zip(keys, calls, strict=True) if key not in entries}:
-        from talkprint.quality.language_model import LanguageModel  # torch loads only on a miss
+        from talkprint.quality.language_model import LanguageModel  # only on a cache miss
 
         model = LanguageModel(language_model.id, language_model.path)
         started = time.process_time()

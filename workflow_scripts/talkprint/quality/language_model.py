@@ -1,76 +1,107 @@
 """The surprisal (negative log probability) of each word under a causal language model."""
 
 import re
+from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
-import torch
-import transformers
+from tokenizers import Tokenizer
 
 from talkprint.errors import UserError
+from talkprint.pretrained.batches import padded_batches
+from talkprint.pretrained.networks import llama, read_settings
+from talkprint.pretrained.networks.graph import Network
 from talkprint.progress import progress
 from talkprint.quality.features.textual import Surprisal
 
 WORDS_PER_PIECE = 64  # a longer turn is scored in pieces
 MAX_WORD_TOKENS = 12  # the rest is not scored, so that a piece fits any model's context
-TOKENS_IN_BATCH = 512
+TOKENS_IN_BATCH = 160
+Piece = tuple[str, ...]
+# The network, what splits each of some words into tokens, and the token that starts a text.
+Loaded = tuple[Network, Callable[[list[str]], list[list[int]]], int]
+
+
+def _without_torch(folder: Path) -> Loaded | None:
+    settings = read_settings(folder / "tokenizer_config.json")
+    # transformers changes how a SentencePiece tokenizer, such as Llama's own, treats spaces.
+    is_plain = settings.get("tokenizer_class") in ("GPT2Tokenizer", "PreTrainedTokenizerFast")
+    is_plain &= isinstance(settings.get("bos_token"), str)
+    if not (is_plain and llama.can_run(folder) and (folder / "tokenizer.json").exists()):
+        return None
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.no_padding()
+    tokenizer.encode_special_tokens = True  # as any other text
+
+    def split(words: list[str]) -> list[list[int]]:
+        return [word.ids for word in tokenizer.encode_batch_fast(words, add_special_tokens=False)]
+
+    return llama.build(folder), split, tokenizer.token_to_id(settings["bos_token"])
+
+
+def _with_torch(name: str, folder: Path) -> Loaded:
+    import torch
+    import transformers
+
+    try:
+        model = transformers.AutoModelForCausalLM.from_pretrained(folder).float().eval()
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    except (OSError, ValueError) as error:
+        raise UserError(
+            f"config, quality.language_model: {name} did not load ({str(error)[:200]}). "
+            "Use a causal language model, such as HuggingFaceTB/SmolLM2-135M."
+        ) from None
+
+    @torch.inference_mode()
+    def network(ids: np.ndarray) -> np.ndarray:
+        return model(torch.from_numpy(ids).long(), use_cache=False).logits.log_softmax(-1).numpy()
+
+    def split(words: list[str]) -> list[list[int]]:
+        return tokenizer(words, add_special_tokens=False, split_special_tokens=True)["input_ids"]
+
+    start = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
+    return network, split, start
 
 
 class LanguageModel:
     def __init__(self, name: str, folder: Path) -> None:
-        try:
-            self._model = transformers.AutoModelForCausalLM.from_pretrained(folder).float().eval()
-            self._tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
-        except (OSError, ValueError) as error:
-            raise UserError(
-                f"config, quality.language_model: {name} did not load ({str(error)[:200]}). "
-                "Use a causal language model, such as HuggingFaceTB/SmolLM2-135M."
-            ) from None
-        start = self._tokenizer.bos_token_id
-        self._start = self._tokenizer.eos_token_id if start is None else start
-        self._endings = [tokens[-1] for tokens in self._tokens(["a.", "a?", "a!"])]
-
-    def _tokens(self, texts: list[str]) -> list[list[int]]:
-        encoded = self._tokenizer(texts, add_special_tokens=False, split_special_tokens=True)
-        return [tokens[:MAX_WORD_TOKENS] for tokens in encoded["input_ids"]]
+        loaded = _without_torch(folder) or _with_torch(name, folder)
+        self._network, self._split, self._start = loaded
+        self._endings = [tokens[-1] for tokens in self._split(["a.", "a?", "a!"])]
 
     def score(self, turns: list[list[str]], label: str) -> list[Surprisal]:
-        pieces = {
-            (number, first): self._tokens(_written_form(words[first : first + WORDS_PER_PIECE]))
-            for number, words in enumerate(turns)
-            for first in range(0, len(words), WORDS_PER_PIECE)
-        }
-        by_length: dict[int, list[tuple[int, int]]] = {}
-        for key, words in pieces.items():
-            by_length.setdefault(sum(map(len, words)), []).append(key)
-        batches = []
-        for length, keys in by_length.items():  # a batch has one length, so nothing is padded
-            size = max(1, TOKENS_IN_BATCH // (length + 1))
-            batches += [keys[first : first + size] for first in range(0, len(keys), size)]
-        scored: dict[tuple[int, int], Surprisal] = {}
-        for batch in progress(batches, label, "batches"):
-            scored |= zip(batch, self._score_batch([pieces[key] for key in batch]), strict=True)
-        joined = [Surprisal([], 0)] * len(turns)
-        for (number, _), piece in sorted(scored.items()):
-            joined[number] = Surprisal([*joined[number].words, *piece.words], piece.end)
-        return joined
+        by_turn = [
+            [tuple(words[n : n + WORDS_PER_PIECE]) for n in range(0, len(words), WORDS_PER_PIECE)]
+            for words in turns
+        ]
+        pieces = list(dict.fromkeys(chain(*by_turn)))  # replies such as "okay" recur
+        tokens = [[t[:MAX_WORD_TOKENS] for t in self._split(_written_form(p))] for p in pieces]
+        lengths = np.array([1 + sum(map(len, words)) for words in tokens], int)
+        scored: dict[Piece, Surprisal] = {}
+        for batch in progress(list(padded_batches(lengths, TOKENS_IN_BATCH)), label, "batches"):
+            surprisals = self._score_batch([tokens[n] for n in batch])
+            scored |= zip((pieces[n] for n in batch), surprisals, strict=True)
+        return [
+            Surprisal([x for p in own for x in scored[p].words], scored[own[-1]].end if own else 0)
+            for own in by_turn
+        ]
 
-    @torch.inference_mode()
-    def _score_batch(self, pieces: list[list[list[int]]]) -> list[Surprisal]:
-        ids = torch.tensor([[self._start, *(t for word in p for t in word)] for p in pieces])
-        log_probabilities = self._model(ids, use_cache=False).logits.log_softmax(-1)
-        tokens = -log_probabilities[:, :-1].gather(-1, ids[:, 1:, None])[..., 0].numpy()
-        ends = -log_probabilities[:, -1, self._endings].logsumexp(-1).numpy()
-        surprisals = []
-        for piece, token_surprisals, end in zip(pieces, tokens, ends, strict=True):
+    def _score_batch(self, pieces: list[list[list[int]]]) -> Iterator[Surprisal]:
+        """No token sees those after it, so padding at the end needs no mask."""
+        texts = [list(chain(*piece)) for piece in pieces]
+        ids = np.full((len(texts), 1 + max(map(len, texts))), self._start, np.int32)
+        for row, text in zip(ids, texts, strict=True):
+            row[1 : 1 + len(text)] = text
+        for piece, text, predicted in zip(pieces, texts, self._network(ids=ids), strict=True):
             word_of_token = np.repeat(range(len(piece)), [len(word) for word in piece])
+            words = np.bincount(word_of_token, -predicted[range(len(text)), text], len(piece))
+            end = -np.logaddexp.reduce(predicted[len(text), self._endings])
             # Rounding hides the last digits, which differ with the size of the batch.
-            words = np.bincount(word_of_token, token_surprisals, len(piece)).round(2)
-            surprisals.append(Surprisal(words.tolist(), round(float(end), 2)))
-        return surprisals
+            yield Surprisal(words.round(2).tolist(), round(float(end), 2))
 
 
-def _written_form(words: list[str]) -> list[str]:
+def _written_form(words: Piece) -> list[str]:
     """Restore the capitals and spaces that the model saw in training."""
     first, *rest = (re.sub(r"^i(?=$|')", "I", word) for word in words)
     return [first[0].upper() + first[1:], *(f" {word}" for word in rest)]

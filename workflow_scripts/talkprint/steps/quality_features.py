@@ -1,4 +1,4 @@
-"""The steps of quality estimation that need torch."""
+"""The steps of quality estimation that run pretrained models."""
 
 from pathlib import Path
 

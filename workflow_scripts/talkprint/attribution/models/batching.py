@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from talkprint.attribution.models import Embedding
 from talkprint.config import Device
+from talkprint.pretrained.batches import padded_batches
 from talkprint.progress import progress
 from talkprint.text.normalize import MASK
 
@@ -16,15 +17,6 @@ TOKENS_PER_BATCH = {"cpu": 512, "cuda": 32_768}
 TEXTS_PER_CHUNK = 10_000
 Rows = NDArray[np.float32]
 Lengths = NDArray[np.int64]
-
-
-def batches(lengths: Lengths, budget: int) -> Iterator[NDArray[np.int64]]:
-    """Group indices, longest first, so that no padded batch holds more tokens than the budget."""
-    order = np.argsort(-lengths, kind="stable")
-    while len(order):
-        size = max(1, budget // max(1, lengths[order[0]]))
-        yield order[:size]
-        order = order[size:]
 
 
 def chunks(texts: list[str]) -> Iterator[list[str]]:
@@ -71,7 +63,7 @@ class TorchEncoder(UtteranceEncoder):
     def encode_all(self, texts: list[str], label: str) -> tuple[Rows, Lengths]:
         ids = (row for c in chunks(texts) for row in self._tokenizer(c, verbose=False).input_ids)
         tokens = np.fromiter(map(len, ids), np.int64)
-        grouped = list(batches(np.minimum(tokens, self._limit), TOKENS_PER_BATCH[self._device]))
+        grouped = list(padded_batches(tokens.clip(max=self._limit), TOKENS_PER_BATCH[self._device]))
         rows = np.empty((len(texts), self.encode([""]).shape[1]), np.float32)
         for batch in progress(grouped, label, "batches"):
             rows[batch] = self.encode([texts[n] for n in batch])

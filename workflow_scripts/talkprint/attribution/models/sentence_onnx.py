@@ -7,7 +7,8 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from talkprint.attribution.models.batching import Lengths, Rows, UtteranceEncoder, chunks
-from talkprint.pretrained.networks import agrees, bert, equal_batches, read_settings
+from talkprint.pretrained.batches import equal_batches
+from talkprint.pretrained.networks import agrees, bert, read_settings
 from talkprint.progress import progress
 
 TOKENS_PER_BATCH = 384

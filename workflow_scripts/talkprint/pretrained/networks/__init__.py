@@ -5,8 +5,7 @@ Each module builds one architecture for ONNX Runtime, straight from a model's sa
 """
 
 import json
-from collections import defaultdict
-from collections.abc import Mapping, Sequence, Sized
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -40,15 +39,3 @@ def read_settings(file: Path) -> Any:
 def agrees(settings: Mapping[str, Any], **expected: Any) -> bool:
     """Say whether each of these settings has the expected value, or is left to its default."""
     return all(settings.get(key, value) == value for key, value in expected.items())
-
-
-def equal_batches(sequences: Sequence[Sized], tokens: int) -> list[list[int]]:
-    """Number the sequences, and batch those of one length, so that nothing is padded."""
-    by_length = defaultdict(list)
-    for number, sequence in enumerate(sequences):
-        by_length[len(sequence)].append(number)
-    batches = []
-    for length, numbers in by_length.items():
-        size = max(1, tokens // max(1, length))
-        batches += [numbers[first : first + size] for first in range(0, len(numbers), size)]
-    return batches

@@ -1,15 +1,16 @@
-"""Linear layers that multiply in 8-bit integers, on a CPU."""
+"""Linear layers that multiply in 8-bit integers, for CTC models that only torch can run."""
 
 import torch
-
-from talkprint.asr.backends.transformers.ctc_on_cpu import replace_linears
 
 # Weights get 7 bits: with 8, the sums overflow on CPUs that lack VNNI.
 WEIGHT_STEPS, INPUT_STEPS, INPUT_ZERO, TINY = 63, 127, 128, 1e-12
 
 
 def quantise(part: torch.nn.Module) -> None:
-    replace_linears(part, Int8Linear)
+    for module in list(part.modules()):
+        for name, child in module.named_children():
+            if type(child) is torch.nn.Linear:
+                setattr(module, name, Int8Linear(child))
 
 
 class Int8Linear(torch.nn.Module):

@@ -7,8 +7,7 @@ import torch
 import transformers
 
 from talkprint.asr.backends.transformers import TransformersSystem
-from talkprint.asr.backends.transformers.ctc import Ctc
-from talkprint.asr.backends.transformers.ctc_on_cpu import has_bfloat16
+from talkprint.asr.backends.transformers.ctc import Ctc, has_bfloat16
 from talkprint.asr.backends.transformers.generating import Generating
 from talkprint.asr.backends.transformers.int8 import quantise
 from talkprint.asr.backends.transformers.transducer import Transducer
