@@ -52,6 +52,8 @@ class Plan:
         self.voters = experiments.voters(settings)
         has_reference = any(call.has_reference for call in self.calls)
         self.copies = {name: self.reads(name)[0] for name in self.made_by("anonymize")}
+        named = (getattr(settings.systems[name], "rewriter_source", None) for name in self.copies)
+        self.rewriters: list[ModelSource] = list(filter(None, named))
         self.originals = [REFERENCE, *self.systems] if has_reference else self.systems
         self.transcripts = [*self.originals, *self.copies]
         self.models = {m.slug: m for m in settings.models if self.runs("attribution")}
@@ -108,7 +110,7 @@ class Plan:
         names = {self.environment_of(s) for s in self.systems if self.device_of(s) == "cuda"}
         names |= set(map(self.environment_of_model, self.neural_models))
         names |= {"diarization"} if self.runs_diarizer else set()
-        return names | {"torch"} if self.listens else names
+        return names | {"torch"} if self.listens or self.rewriters else names
 
     def has_train_split(self, system: str) -> bool:
         return system == REFERENCE or "train" in (self.settings.systems[system].splits or SPLITS)
@@ -260,6 +262,7 @@ class Plan:
     def sources(self) -> dict[str, ModelSource]:
         """Return every pretrained model of the study, by its key."""
         sources = [*self.recogniser_sources.values(), *self.model_sources.values()]
+        sources += self.rewriters
         if self.listens:
             sources += [self.quality.aligner, self.quality.language_model]
         if self.runs_diarizer:
@@ -304,7 +307,7 @@ class Plan:
     def environments(self) -> list[str]:
         names = set(map(self.environment_of, self.systems))
         names |= set(map(self.environment_of_model, self.models))
-        if self.segment_shards:
+        if self.segment_shards or self.rewriters:
             names.add("torch")
         if self.tags_entities or self.copies:
             names.add("spacy")
