@@ -11,7 +11,7 @@ from talkprint.corpus.model import Corpus
 from talkprint.corpus.scope import needed_by
 from talkprint.progress import progress
 from talkprint.segmentation.crosstalk.caching import BleedCache
-from talkprint.storage.tables import SIDE, TURNS, Row, read_table
+from talkprint.storage.tables import SIDE, TURNS, Row, read_rows_of, read_table
 from talkprint.storage.transcript_cache import Transcript, TranscriptCache
 
 
@@ -26,7 +26,7 @@ def read_shard(
 ) -> pl.DataFrame:
     """Return the turns of a shard's needed calls, each with its side's audio and channel."""
     members = needed_by(read_table(scope).sort("call").slice(shard * size, size), splits)
-    own_calls, own_turns = (read_table(t).join(members, "call", "semi") for t in (calls, turns))
+    own_calls, own_turns = (read_rows_of(t, members["call"].to_list()) for t in (calls, turns))
     corpus = Corpus(own_calls, own_turns)
     sides = corpus.side_summary().filter(sides_that_are).select(*SIDE, "audio", "channel")
     return corpus.turns.join(sides, on=SIDE).sort("call", "position")

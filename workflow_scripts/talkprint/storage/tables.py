@@ -15,6 +15,7 @@ from talkprint.storage.files import atomic, write_text
 from talkprint.storage.names import CHANNEL, MIXED, OTHER, SIDE, SPEAKER, TURN, Row  # noqa: F401
 
 FORMAT_VERSION = 1
+ROWS_IN_A_GROUP = 50_000  # a job that needs a few calls reads only the groups that hold them
 REFERENCE = "reference"
 PLAIN = "plain"  # the variant of a transcript in which no words are masked
 SPLITS = ("train", "val", "test")
@@ -91,7 +92,9 @@ _FORMULA = r"[=+\-@\t\r]"
 
 def to_parquet(table: pl.DataFrame, metadata: dict[str, Any]) -> bytes:
     buffer, versioned = io.BytesIO(), {"format": FORMAT_VERSION, **metadata}
-    table.write_parquet(buffer, metadata={"talkprint": json.dumps(versioned)})
+    table.write_parquet(
+        buffer, metadata={"talkprint": json.dumps(versioned)}, row_group_size=ROWS_IN_A_GROUP
+    )
     return buffer.getvalue()
 
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 from talkprint.text.normalizers import normalizer_for
 
 _DIGIT_WORDS = {"one": "1", "oh": "0"}  # which the standard normaliser leaves as words
-_GROUPING = re.compile(r"(?<=\d) (?=\d)|(?<=\b[a-z]) (?=[a-z]\b)")
+_GROUPING = re.compile(r" (?:(?<=\d )(?=\d)|(?<=\b[a-z] )(?=[a-z]\b))")
 _DOT = re.compile(r"\bdot (?=(com|org|net|edu|gov|co)\b)")  # the normaliser drops a written one
 _DOTTED_TIME = re.compile(r"(?<![\d.])([01]?\d|2[0-3])\.([0-5]\d)")
 _BEFORE_AM_OR_PM = re.compile(_DOTTED_TIME.pattern + r" ?(?=[ap]\.? ?m\b)", re.IGNORECASE)
@@ -20,14 +20,24 @@ def same_speech(one: Sequence[str], other: Sequence[str], language: str | None =
     The standard normaliser decides, except that digits and spelt letters may be grouped in any way,
     the dot of a web address may be spelt out, and a time may be written with a dot.
     """
-    first, second = (_words(" ".join(run), language) for run in (one, other))
+    first, first_spoken = _normalised(" ".join(one), language)
+    second, second_spoken = _normalised(" ".join(other), language)
+    if "." not in first_spoken and "." not in second_spoken:
+        return first_spoken == second_spoken
     return _as_spoken(first, second) == _as_spoken(second, first)
 
 
 @lru_cache(maxsize=100_000)
-def _words(text: str, language: str | None) -> tuple[str, ...]:
-    words = normalizer_for("standard", language)(_BEFORE_AM_OR_PM.sub(r"\1:\2 ", text))
-    return tuple(_DIGIT_WORDS.get(word, word) for word in words)
+def _normalised(text: str, language: str | None) -> tuple[list[str], str]:
+    """Return the words, and how they are spoken if none is a time with a dot."""
+    text = _BEFORE_AM_OR_PM.sub(r"\1:\2 ", text) if "." in text else text
+    words = normalizer_for("standard", language)(text)
+    words = list(map(_DIGIT_WORDS.get, words, words))
+    return words, _without_grouping(" ".join(words))
+
+
+def _without_grouping(text: str) -> str:
+    return _GROUPING.sub("", _DOT.sub("", text) if "dot " in text else text)
 
 
 def _as_spoken(words: Sequence[str], other: Sequence[str]) -> str:
@@ -36,4 +46,4 @@ def _as_spoken(words: Sequence[str], other: Sequence[str]) -> str:
         time = _DOTTED_TIME.fullmatch(word)
         return f"{time[1]} {time[2]}" if time and (time[1], time[2]) in pairwise(other) else word
 
-    return _GROUPING.sub("", _DOT.sub("", " ".join(map(split_time, words))))
+    return _without_grouping(" ".join(map(split_time, words)))

@@ -1,7 +1,7 @@
 """Match a system's speakers to the corpus's sides."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import chain, count, permutations
 from operator import getitem
 from typing import TYPE_CHECKING
@@ -78,6 +78,21 @@ def cheapest_assignment(costs: Sequence[Sequence[float]]) -> list[tuple[int, int
     from scipy.optimize import linear_sum_assignment
 
     return [(int(r), int(c)) for r, c in zip(*linear_sum_assignment(costs), strict=True)]
+
+
+def cheapest_from_bounds(
+    costs: list[list[int]], true_cost: Callable[[int, int], int]
+) -> list[tuple[int, int]]:
+    """As `cheapest_assignment`, where a pair's cost is slow to work out.
+
+    `costs` start as lower bounds. Each is corrected only once the best assignment takes its pair.
+    """
+    known: set[tuple[int, int]] = set()
+    while unknown := set(pairs := cheapest_assignment(costs)) - known:
+        for row, column in unknown:
+            costs[row][column] = true_cost(row, column)
+        known |= unknown
+    return pairs
 
 
 def match_sides(reference: Sides, hypothesis: Sides, paper: Normalize = words) -> dict[str, str]:
@@ -160,14 +175,15 @@ def assign_to_sides(
     compared = pl.col("^(call|side|position|start|text|speaker|label|channel)$")
     shared = corpus.select(compared).join(hypothesis, on="call", how="semi")
     calls = shared.partition_by("call", as_dict=True)
-    tables = [pl.DataFrame(schema=TURNS)]
     has_marks = "marked_text" in hypothesis and hypothesis["marked_text"].count()
     columns = [*TURNS, "marked_text"] if has_marks else [*TURNS]
-    for call, turns in hypothesis.partition_by("call", as_dict=True).items():
-        reference, rows = by_side(calls[call]), turns.drop("words").to_dicts()
-        names = match_sides(reference, sides_in(rows), normalizer_for("paper", language))
+    tables, paper = [pl.DataFrame(schema=TURNS)], normalizer_for("paper", language)
+    heard = hypothesis.select(compared).partition_by("call", as_dict=True)
+    for call, turns in hypothesis.select(columns).partition_by("call", as_dict=True).items():
+        reference, rows = by_side(calls[call]), heard[call].to_dicts()
+        names = match_sides(reference, sides_in(rows), paper)
         sides = pl.Series("side", [names[row["side"]] for row in rows], pl.String)
-        tables.append(turns[columns].replace_column(columns.index("side"), sides))
+        tables.append(turns.replace_column(columns.index("side"), sides))
         if silent := silent_turns(reference, names, rows):
             tables.append(pl.DataFrame(silent, schema=TURNS))
     return pl.concat(tables, how="diagonal", rechunk=True)

@@ -1,17 +1,13 @@
 """A system's most frequent errors, with formatting kept apart from mishearing."""
 
-from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
 
 import polars as pl
 from rapidfuzz.distance import Levenshtein
 
-from talkprint.storage.tables import Row
 from talkprint.text.same_speech import same_speech
 from talkprint.wer.call import NO_EXAMPLE, TurnPair
-from talkprint.wer.differences import differences
-from talkprint.wer.scorers import EDIT_KINDS
+from talkprint.wer.scorers import EDIT_KINDS, Words
 
 FORMATTING = "formatting"
 Error = tuple[str, str | None, str | None]  # its kind, the reference's words and the hypothesis's
@@ -19,39 +15,39 @@ Error = tuple[str, str | None, str | None]  # its kind, the reference's words an
 
 class CommonestErrors:
     def __init__(self, language: str | None = None) -> None:
-        self._language, self._counts = language, Counter[Error]()
-        self._examples: dict[Error, Row] = {}
+        self._language, self._counts = language, dict[Error, int]()
+        self._examples: dict[Error, tuple[object, ...]] = {}  # the columns of NO_EXAMPLE
 
     def add(self, call: str, scored: list[TurnPair], standard: list[TurnPair]) -> None:
         """Count formatting in the turns as scored, and mishearing under the standard normaliser."""
-        by_place = {(turn.side, turn.position): turn for turn in scored}
-        # A turn with no errors of formatting keeps the spellings in which it was scored.
-        own = (by_place.get((turn.side, turn.position), turn) for turn in standard)
-        standard = [a if a.errors == b.errors else b for a, b in zip(own, standard, strict=True)]
-        for turns, errors_in in ((scored, self._formatting), (standard, self._mishearings)):
-            for turn in turns:
-                for error in errors_in(turn):
-                    self._counts[error] += 1
-                    if error not in self._examples:
-                        self._examples[error] = turn.location(call)
+        by_place = {turn[:2]: turn for turn in scored}
+        standard = [_spelling_of(by_place.get(turn[:2], turn), turn) for turn in standard]
+        found = {id(turn): self._errors_in(turn) for turn in scored}
+        for turn in scored:
+            if formatting := found[id(turn)][0]:
+                self._record(call, turn, formatting)
+        for turn in standard:
+            if mishearings := (found.get(id(turn)) or self._errors_in(turn))[1]:
+                self._record(call, turn, mishearings)
 
-    def _formatting(self, turn: TurnPair) -> Iterator[Error]:
-        for said, heard in differences(turn.reference, turn.hypothesis):
-            if said != heard and same_speech([said], [heard], self._language):
-                yield FORMATTING, said or None, heard or None
+    def _record(self, call: str, turn: TurnPair, errors: list[Error]) -> None:
+        place = call, turn.side, turn.position, turn.reference_start, turn.reference_end
+        for error in errors:
+            self._counts[error] = self._counts.get(error, 0) + 1
+            self._examples.setdefault(error, place)
 
-    def _mishearings(self, turn: TurnPair) -> Iterator[Error]:
-        edits = Levenshtein.opcodes(turn.reference, turn.hypothesis)
-        for equal, group in groupby(edits, lambda edit: edit.tag == "equal"):
-            run = list(group)
-            said = turn.reference[run[0].src_start : run[-1].src_end]
-            heard = turn.hypothesis[run[0].dest_start : run[-1].dest_end]
-            if equal or same_speech(said, heard, self._language):
+    def _errors_in(self, turn: TurnPair) -> tuple[list[Error], list[Error]]:
+        """Return a turn's errors of formatting, and its mishearings."""
+        formatting, mishearings = list[Error](), list[Error]()
+        for said, heard in _wrong_runs(turn.reference, turn.hypothesis):
+            if same_speech(said, heard, self._language):
+                formatting.append((FORMATTING, " ".join(said) or None, " ".join(heard) or None))
                 continue
-            for edit in Levenshtein.editops(said, heard):
-                reference = None if edit.tag == "insert" else said[edit.src_pos]
-                hypothesis = None if edit.tag == "delete" else heard[edit.dest_pos]
-                yield EDIT_KINDS[edit.tag], reference, hypothesis
+            for tag, one, other in Levenshtein.editops(said, heard).as_list():
+                reference = None if tag == "insert" else said[one]
+                hypothesis = None if tag == "delete" else heard[other]
+                mishearings.append((EDIT_KINDS[tag], reference, hypothesis))
+        return formatting, mishearings
 
     def table(self, top: int, examples: bool) -> pl.DataFrame:
         schema = dict.fromkeys(("kind", "reference", "hypothesis"), pl.String) | {"count": pl.Int64}
@@ -61,4 +57,23 @@ class CommonestErrors:
         if not examples:
             return ranked
         places = [self._examples[error[:3]] for error in ranked.iter_rows()]
-        return ranked.hstack(pl.DataFrame(places, schema=list(NO_EXAMPLE)))
+        return ranked.hstack(pl.DataFrame(places, schema=list(NO_EXAMPLE), orient="row"))
+
+
+def _spelling_of(scored: TurnPair, standard: TurnPair) -> TurnPair:
+    """A turn with no errors of formatting keeps the spellings in which it was scored."""
+    return scored if scored == standard or scored.errors == standard.errors else standard
+
+
+def _wrong_runs(said: Words, heard: Words) -> Iterator[tuple[Words, Words]]:
+    """Yield both transcripts' words between one stretch of equal words and the next."""
+    if said == heard:
+        return
+    first = its_first = 0
+    for tag, last, after, its_last, its_after in Levenshtein.opcodes(said, heard).as_list():
+        if tag == "equal":
+            if last or its_last:
+                yield said[first:last], heard[its_first:its_last]
+            first, its_first = after, its_after
+    if first < len(said) or its_first < len(heard):
+        yield said[first:], heard[its_first:]

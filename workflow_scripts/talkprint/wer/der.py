@@ -14,6 +14,7 @@ import polars as pl
 
 from talkprint.stats import Floats, Resampling
 from talkprint.storage.tables import Row
+from talkprint.text.speaker_matching import cheapest_assignment
 from talkprint.wer.rates import pooled
 
 Span = tuple[float, float]  # a start and an end, in seconds
@@ -71,8 +72,6 @@ def compare(
     Only `regions` are scored, if they are given, and never the ignored spans or the `collar`
     seconds on each side of a reference turn's start and end.
     """
-    from scipy.optimize import linear_sum_assignment
-
     truth, heard = _by_speaker(call.reference), _by_speaker(call.hypothesis)
     all_truth, all_heard = _spans(*truth.values()), _spans(*heard.values())
     unscored = _spans(all_truth.reshape(-1, 1) + np.array([-collar, collar]), call.ignored)
@@ -99,7 +98,7 @@ def compare(
         spoken = np.concatenate([[0], (active(spans) * seconds).cumsum()])
         together[row] = np.bincount(owners, spoken[lasts] - spoken[firsts], len(heard))
     matches, correct = {}, np.zeros(len(seconds))
-    for row, column in zip(*linear_sum_assignment(together, maximize=True), strict=True):
+    for row, column in cheapest_assignment((-together).tolist()):
         if together[row, column] > 0:
             true_name, heard_name = [*truth][row], [*heard][column]
             matches[heard_name] = true_name

@@ -11,6 +11,7 @@ from talkprint.storage.tables import SIDE, TURN
 
 MOST_GROUPS = 50  # of one column; the smaller ones are joined
 OTHERS = "(all others)"
+NOISE = "signal-to-noise ratio (dB)"
 FEW_VALUES = 8  # a column with no more has a group for each, even if they are numbers
 FEWEST_WORDS = 4  # in a turn, for it to have a speaking rate
 OVERLAP_SECONDS = 0.1  # less is within the error of turn times
@@ -77,7 +78,7 @@ def _known(
     yield "speaking rate (words a minute)", rates
     yield "overlap", _overlap(calls, timed)
     if noise is not None:
-        yield "signal-to-noise ratio (dB)", noise.select(*SIDE, value=pl.col("snr").round())
+        yield NOISE, noise.select(*SIDE, value=pl.col("snr").round())
 
 
 def _overlap(calls: pl.DataFrame, timed: pl.DataFrame) -> pl.DataFrame:
@@ -85,9 +86,11 @@ def _overlap(calls: pl.DataFrame, timed: pl.DataFrame) -> pl.DataFrame:
     if "clock_offset" in calls:
         timed = timed.join(calls.select(*SIDE, "clock_offset"), on=SIDE)
         timed = timed.with_columns(pl.col("start", "end") + pl.col("clock_offset").fill_null(0))
-    tables = [pl.DataFrame(schema=timed.select(TURN).schema | {"value": pl.String})]
-    for call in timed.select(*TURN, "start", "end").partition_by("call"):
-        spans, sides = call.select("start", "end").to_numpy(), call["side"].to_numpy()
+    calls_in_turn = timed.select(*TURN, "start", "end").partition_by("call")
+    values: list[str] = []
+    for call in calls_in_turn:
+        spans = np.column_stack([call["start"].to_numpy(), call["end"].to_numpy()])
+        sides = call["side"].to_numpy()
         edges = np.unique(spans)
         places, speakers = edges.searchsorted(spans), np.zeros(len(edges))
         for side in set(sides):
@@ -96,9 +99,10 @@ def _overlap(calls: pl.DataFrame, timed: pl.DataFrame) -> pl.DataFrame:
         shared_until = np.append(0, np.cumsum(np.diff(edges) * (speakers[:-1] > 1)))
         shared, lengths = np.diff(shared_until[places])[:, 0], np.diff(spans)[:, 0]
         kinds = [shared < OVERLAP_SECONDS, shared < lengths / 2]
-        value = np.select(kinds, ["none", "under half of the turn"], "half of the turn or more")
-        tables.append(call.select(*TURN, value=pl.Series(value)))
-    return pl.concat(tables)
+        names = ["none", "under half of the turn"]
+        values += np.select(kinds, names, "half of the turn or more").tolist()
+    turns = pl.concat(calls_in_turn) if calls_in_turn else timed
+    return turns.select(*TURN, value=pl.Series(values, dtype=pl.String))
 
 
 def _grouped(name: str, values: pl.DataFrame) -> pl.DataFrame | None:

@@ -78,5 +78,5 @@ def calls_of(
     """Yield each call of `paired_turns`. Progress is shown under `label`, unless that is None."""
     calls = pairs.partition_by("call")
     for turns in calls if label is None else progress(calls, label, "calls"):
-        columns = turns.drop("call").to_dict(as_series=False)
-        yield Call(turns["call"][0], columns, normalizer_for(normalizer, language), scorer)
+        columns = turns.to_dict(as_series=False)
+        yield Call(columns["call"][0], columns, normalizer_for(normalizer, language), scorer)

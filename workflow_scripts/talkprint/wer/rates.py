@@ -1,5 +1,6 @@
 """Pool counts over calls, with intervals from resampling the calls."""
 
+import numpy as np
 import polars as pl
 
 from talkprint.stats import Estimate, Resampling, pooled_rate
@@ -12,8 +13,9 @@ def pooled(
     calls: pl.DataFrame, numerator: str, denominator: str, resampling: Resampling
 ) -> Estimate:
     """Divide one column's sum by another's. Systems with the same calls get the same resamples."""
-    calls, draws = calls.sort("call"), resampling.counts(len(calls))
-    return pooled_rate(calls[numerator].to_numpy(), calls[denominator].to_numpy(), draws)
+    order = np.argsort(calls["call"].to_list())  # a query for each of many groups would be slow
+    top, bottom = (calls[column].to_numpy()[order] for column in (numerator, denominator))
+    return pooled_rate(top, bottom, resampling.counts(len(calls)))
 
 
 def formatting_errors(paper: pl.DataFrame, standard: pl.DataFrame, resampling: Resampling) -> Row:

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
-from talkprint.text.speaker_matching import cheapest_assignment, words_as_ids
+from talkprint.text.speaker_matching import cheapest_from_bounds, words_as_ids
 from talkprint.text.word_alignment import word_distance
 from talkprint.wer.lattice import OMITTED, Choice, Lattice, first_words, most_words, size
 from talkprint.wer.scorers import Words
@@ -47,29 +47,24 @@ def closest_readings(turns: Sequence[Lattice], hypothesis: Words) -> list[Readin
 def closest_speaker_readings(
     reference: list[list[Lattice]], hypothesis: list[Words]
 ) -> list[list[Reading]]:
-    """Return the readings of each speaker's turns that give the lowest cpWER.
-
-    Searching every pair of speakers is slow. So a pair's errors start as a lower bound, and are
-    worked out only when the best assignment takes that pair.
-    """
+    """Return the readings of each speaker's turns that give the lowest cpWER."""
     speakers = max(len(reference), len(hypothesis))
     rows = reference + [[]] * (speakers - len(reference))
     columns = hypothesis + [[]] * (speakers - len(hypothesis))
-    errors = np.zeros((speakers, speakers))
-    for row, turns in enumerate(rows):
+    bounds = []
+    for turns in rows:
         lattice = [item for turn in turns for item in turn]
         first = first_words(lattice)
         slack = most_words([item for item in lattice if isinstance(item, Choice)])
-        errors[row] = [max(word_distance(first, words) - slack, 0) for words in columns]
+        bounds.append([max(word_distance(first, words) - slack, 0) for words in columns])
     found: dict[tuple[int, int], list[Reading]] = {}
-    while True:
-        pairs = cheapest_assignment(errors.tolist())
-        if not (unknown := [pair for pair in pairs if pair not in found]):
-            return [found[pair] for pair in pairs[: len(reference)]]
-        for row, column in unknown:
-            found[row, column] = closest_readings(rows[row], columns[column])
-            words = [word for reading in found[row, column] for word in reading.words]
-            errors[row, column] = word_distance(words, columns[column])
+
+    def errors(row: int, column: int) -> int:
+        found[row, column] = closest_readings(rows[row], columns[column])
+        words = [word for reading in found[row, column] for word in reading.words]
+        return word_distance(words, columns[column])
+
+    return [found[pair] for pair in cheapest_from_bounds(bounds, errors)[: len(reference)]]
 
 
 def _read(lattice: Lattice, hypothesis: Words) -> list[Words]:

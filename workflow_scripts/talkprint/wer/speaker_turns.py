@@ -72,4 +72,6 @@ def _by_call(
 
 
 def _turns(table: pl.DataFrame) -> list[SpeakerTurn]:
-    return list(map(SpeakerTurn._make, table.select(COLUMNS[1:]).rows()))
+    return list(
+        map(SpeakerTurn._make, zip(*(table[name].to_list() for name in COLUMNS[1:]), strict=True))
+    )

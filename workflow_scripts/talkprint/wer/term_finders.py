@@ -44,7 +44,7 @@ class Phrases:
 
     def in_hypothesis(self, heard: Stream) -> Found:
         free_from: dict[Phrase, int] = {}  # "no no" occurs once in "no no no"
-        for first in range(len(heard.words)):
+        for first in [n for n, word in enumerate(heard.words) if (word,) in self._openings]:
             for last in range(first + 1, len(heard.words) + 1):
                 if (phrase := tuple(heard.words[first:last])) not in self._openings:
                     break
@@ -123,6 +123,8 @@ class EnglishRules:
             (NEGATIONS, range(n, n + 1)) for n, w in enumerate(words) if w in NEGATING_WORDS
         )
         for _, turn in heard.turns if self._numbers else ():
+            if "".join(words[turn.start : turn.stop]).isalpha():
+                continue
             # A phone number is one term. Alone, "one" is seldom a number.
             for _, run in groupby(turn, lambda n: words[n][0].isdigit() or words[n] == "one"):
                 number = list(run)

@@ -1,15 +1,17 @@
 """tcpWER (time-constrained cpWER), in which two words match only if they are close in time."""
 
 from collections import defaultdict
-from itertools import chain, groupby, product
+from collections.abc import Iterable
+from itertools import chain, groupby
 from operator import attrgetter, itemgetter
 
 import numpy as np
+from rapidfuzz.distance import Levenshtein
 
 from talkprint.storage.names import Row
 from talkprint.text.normalizers import Normalize
 from talkprint.text.piece_ranges import piece_ranges
-from talkprint.text.speaker_matching import cheapest_assignment, words_as_ids
+from talkprint.text.speaker_matching import cheapest_from_bounds, pad_speakers
 from talkprint.wer.call import Call
 from talkprint.wer.scorers import Words
 from talkprint.wer.timed_alignment import TimedWords, errors_saved
@@ -25,14 +27,22 @@ def time_constrained_errors(call: Call, collar: float) -> int | None:
     said, heard = _segments(call, "reference"), _segments(call, "hypothesis")
     if said is None or heard is None:
         return None
-    ids = words_as_ids(*(chain(*(words for *_, words in own)) for own in said + heard))
-    reference = [_timed(*speaker) for speaker in zip(said, ids, strict=False)]
-    hypothesis = [_timed(*speaker, collar) for speaker in zip(heard, ids[len(said) :], strict=True)]
-    speakers = range(max(len(reference), len(hypothesis)))
-    costs = [[0 for _ in speakers] for _ in speakers]
-    for (row, one), (column, other) in product(enumerate(reference), enumerate(hypothesis)):
-        costs[row][column] = -errors_saved(one, other)
-    return sum(map(len, ids)) + sum(costs[r][c] for r, c in cheapest_assignment(costs))
+    rows, columns = pad_speakers(*([_words(own) for own in role] for role in (said, heard)))
+
+    def errors(row: int, column: int) -> int:
+        one, other = rows[row], columns[column]
+        if not (one and other):
+            return len(one) + len(other)
+        saved = errors_saved(_timed(said[row], one), _timed(heard[column], other, collar))
+        return len(one) + len(other) - saved
+
+    # Times can only add errors.
+    costs = [[Levenshtein.distance(row, column) for column in columns] for row in rows]
+    return sum(costs[row][column] for row, column in cheapest_from_bounds(costs, errors))
+
+
+def _words(segments: list[Segment]) -> Iterable[str]:
+    return chain(*[words for _, _, words in segments])
 
 
 def _segments(call: Call, role: str) -> list[list[Segment]] | None:
@@ -50,14 +60,14 @@ def _segments(call: Call, role: str) -> list[list[Segment]] | None:
     return [sorted(own, key=itemgetter(0)) for own in segments.values()]
 
 
-def _timed(segments: list[Segment], ids: list[int], collar: float | None = None) -> TimedWords:
+def _timed(segments: list[Segment], letters: str, collar: float | None = None) -> TimedWords:
     """Share each segment's time among its words, by their numbers of characters.
 
-    With a collar, a word lies around its midpoint.
+    With a collar, a word lies around its midpoint. `letters` has one for each word.
     """
     starts, ends, texts = zip(*segments, strict=True)
     counts = np.fromiter(map(len, texts), int)
-    edges = np.fromiter(chain([0], map(len, chain(*texts))), int, len(ids) + 1).cumsum()
+    edges = np.fromiter(chain([0], map(len, chain(*texts))), int, len(letters) + 1).cumsum()
     last = counts.cumsum()
     start, end, before, after = (
         np.repeat(column, counts) for column in (starts, ends, edges[last - counts], edges[last])
@@ -65,7 +75,8 @@ def _timed(segments: list[Segment], ids: list[int], collar: float | None = None)
     spans = start + (end - start) * (np.array([edges[:-1], edges[1:]]) - before) / (after - before)
     if collar is not None:
         spans = (spans[0] + spans[1]) / 2 + np.array([[-collar], [collar]])
-    return TimedWords(np.array(ids, np.int32), *spans.round(DECIMALS))
+    ids = np.frombuffer(letters.encode("utf-32-le", "surrogatepass"), "<i4")
+    return TimedWords(ids, *spans.round(DECIMALS))
 
 
 def _by_word(words: Words, timed: list[Row], normalize: Normalize) -> list[Segment]:

@@ -100,8 +100,9 @@ def streams_of(turns: list[TurnPair]) -> Iterator[tuple[Stream, Stream]]:
     for turn in turns:
         said, heard = sides.setdefault(turn.side, (Stream(), Stream()))
         first_said, first_heard = said.add(turn, turn.reference), heard.add(turn, turn.hypothesis)
-        for block in Levenshtein.editops(turn.reference, turn.hypothesis).as_matching_blocks():
-            one, other, size = first_said + block.a, first_heard + block.b, block.size
-            said.partners[one : one + size] = range(other, other + size)
-            heard.partners[other : other + size] = range(one, one + size)
+        for tag, a, a_end, b, _ in Levenshtein.opcodes(turn.reference, turn.hypothesis).as_list():
+            if tag == "equal":
+                one, other, size = first_said + a, first_heard + b, a_end - a
+                said.partners[one : one + size] = range(other, other + size)
+                heard.partners[other : other + size] = range(one, one + size)
     yield from sides.values()

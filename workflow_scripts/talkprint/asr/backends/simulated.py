@@ -12,7 +12,7 @@ from talkprint.config.systems import AnySystem
 from talkprint.storage.files import seed_of
 from talkprint.storage.tables import REFERENCE, Row
 from talkprint.storage.transcript_cache import Transcript
-from talkprint.text.normalize import fold, word_spans
+from talkprint.text.normalize import fold, split_at_words
 
 SUBSTITUTIONS, DELETIONS = 0.6, 0.25  # shares of the errors; the rest are insertions
 
@@ -52,20 +52,17 @@ def corrupt(text: str, rate: float, rng: random.Random) -> str:
             pass
         return drawn
 
-    output, done = [], 0
-    for start, end in word_spans(text):
-        word = text[start:end]
-        if rng.random() < rate:
-            kind = rng.random()
+    pieces, draw = split_at_words(text), rng.random
+    for place in range(1, len(pieces), 2):
+        if draw() < rate:
+            word, kind = pieces[place], draw()
             if kind < SUBSTITUTIONS:
-                word = other_than(word)
+                pieces[place] = other_than(word)
             elif kind < SUBSTITUTIONS + DELETIONS:
-                word = ""
+                pieces[place] = ""
             else:
-                word = f"{word} {other_than(word)}"
-        output += [text[done:start], word]
-        done = end
-    return " ".join("".join([*output, text[done:]]).split())
+                pieces[place] = f"{word} {other_than(word)}"
+    return " ".join("".join(pieces).split())
 
 
 class SimulatedTranscriber(Transcriber):

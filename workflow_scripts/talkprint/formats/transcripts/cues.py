@@ -30,6 +30,7 @@ class Piece(NamedTuple):
     text: str  # with the space before it, if it has one
     start: float
     end: float
+    width: int
 
 
 @dataclass
@@ -40,15 +41,18 @@ class Cue:
     lines: list[str]  # one or two; the first leaves room for the speaker's label
 
 
+Shown = tuple[float, float, list[str]]  # a cue's start, end and lines
+
+
 def cues_of(turns: Sequence[ParsedTurn]) -> list[Cue]:
     """Return the cues of turns that have times, in order. Two speakers' cues may overlap."""
     cues, latest = [], dict[str | None, float]()
     for turn in turns:
         label = len(f"{turn.speaker}: ") if turn.speaker else 0
-        for pieces in _cut(_pieces(turn), label):
+        for start, end, lines in _as_one_cue(turn, label) or _as_cues(turn, label):
             # A speaker's words keep their order, even where that speaker's own turns overlap.
-            start = latest[turn.speaker] = max(pieces[0].start, latest.get(turn.speaker, 0))
-            cues.append(Cue(turn.speaker, start, pieces[-1].end, _lines(pieces, label)))
+            start = latest[turn.speaker] = max(start, latest.get(turn.speaker, 0))
+            cues.append(Cue(turn.speaker, start, end, lines))
     cues.sort(key=lambda cue: cue.start)
     limits = [*(cue.start for cue in cues[1:]), max((turn.end or 0 for turn in turns), default=0)]
     for cue, limit in zip(cues, limits, strict=False):
@@ -59,11 +63,31 @@ def cues_of(turns: Sequence[ParsedTurn]) -> list[Cue]:
     return cues
 
 
+def _as_cues(turn: ParsedTurn, label: int) -> list[Shown]:
+    runs = _cut(_pieces(turn), label)
+    return [(pieces[0].start, pieces[-1].end, _lines(pieces, label)) for pieces in runs]
+
+
+def _as_one_cue(turn: ParsedTurn, label: int) -> list[Shown] | None:
+    """Return what `_as_cues` would for a short, plain turn, without timing each of its words."""
+    text, start, end = " ".join((turn.text or "").split()), turn.start or 0, turn.end or 0
+    # Between two words, a space and half a letter go by.
+    has_pauses = " " in text and 2 * (end - start) >= PAUSE_SECONDS * (len(text) - 0.5)
+    if turn.words or not text.isascii() or has_pauses or not 0 <= end - start <= LONGEST_SECONDS:
+        return None
+    if label + len(text) <= LINE_WIDTH or " " not in text:
+        return [(start, end, [text])]
+    middle = max(len(text) - 1 - label, 0) // 2
+    spaces = (at for at in (text.rfind(" ", 0, middle + 1), text.find(" ", middle + 1)) if at > 0)
+    width, at = min((max(label + at, len(text) - at - 1), at) for at in spaces)
+    return [(start, end, [text[:at], text[at + 1 :]])] if width <= LINE_WIDTH else None
+
+
 def _pieces(turn: ParsedTurn) -> list[Piece]:
     """Time each piece by the turn's words or, if those have no times, by its place in the text."""
     text = " ".join((turn.text or "").split())
     texts = re.findall(r" ?\S+", text)
-    if UNSPACED.search(text):
+    if not text.isascii() and UNSPACED.search(text):
         texts = [piece for word in texts for piece in _unspaced_pieces(word)]
     places, times, position = [-1.0], [turn.start or 0], 0
     for word in turn.words or ():
@@ -75,12 +99,14 @@ def _pieces(turn: ParsedTurn) -> list[Piece]:
             times += [word["start"], word["end"]]
     if len(places) == 1:
         places = [0.0]
-    known = np.maximum.accumulate(np.clip([*times, turn.end or 0], turn.start, turn.end))
-    stops = np.array(list(accumulate(map(len, texts))))
-    firsts = stops - [len(piece.lstrip()) for piece in texts]
+    times.append(end := turn.end or 0)
+    known = [min(time, end) for time in accumulate(times, max)]
+    stops = list(accumulate(map(len, texts)))
+    firsts = [stop - len(piece.lstrip()) for stop, piece in zip(stops, texts, strict=True)]
     places.append(len(text) - (0.5 if position < len(text) else 0))
-    starts, ends = (np.interp(at, places, known).tolist() for at in (firsts, stops - 0.5))
-    return list(map(Piece, texts, starts, ends))
+    starts, ends = np.interp([firsts, [stop - 0.5 for stop in stops]], places, known).tolist()
+    widths = map(len if text.isascii() else _width, texts)
+    return list(map(Piece._make, zip(texts, starts, ends, widths, strict=True)))
 
 
 def _unspaced_pieces(word: str) -> list[str]:
@@ -121,7 +147,7 @@ def _furthest(pieces: list[Piece], first: int, label: int) -> tuple[int, bool]:
         piece = pieces[stop]
         if piece.start - pieces[stop - 1].end >= PAUSE_SECONDS:
             return stop, False
-        if (width := width + _width(piece.text)) > LINE_WIDTH:
+        if (width := width + piece.width) > LINE_WIDTH:
             lines, width = lines + 1, _width(piece.text.lstrip())
         if lines > 2 or piece.end - pieces[first].start > LONGEST_SECONDS:
             return stop, True
@@ -131,7 +157,7 @@ def _furthest(pieces: list[Piece], first: int, label: int) -> tuple[int, bool]:
 def _lines(pieces: list[Piece], label: int) -> list[str]:
     """Return one line if the text fits, and else the two that are closest in length."""
     texts = [pieces[0].text.lstrip(), *(piece.text for piece in pieces[1:])]
-    *before, total = accumulate(map(_width, texts), initial=label)
+    *before, total = accumulate([label, _width(texts[0]), *[p.width for p in pieces[1:]]])
     if total <= LINE_WIDTH or len(texts) == 1:
         return ["".join(texts)]
     split = min(

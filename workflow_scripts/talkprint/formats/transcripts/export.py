@@ -1,6 +1,5 @@
 """Write a table of turns as files: one for all calls, as scorers want, or one for each call."""
 
-import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -34,8 +33,9 @@ def export(turns: pl.DataFrame, stem: Path) -> None:
         scratch.open("w", encoding="utf-8") as file,
     ):
         file.write("[")
-        for number, row in enumerate(rows.iter_rows(named=True)):
-            file.write((",\n" if number else "\n") + json.dumps(row, ensure_ascii=False))
+        for number, part in enumerate(rows.iter_slices()):
+            segments = part.select(pl.struct(pl.all()).struct.json_encode().str.join(",\n"))
+            file.write((",\n" if number else "\n") + segments.item())
         file.write("\n]\n")
     with atomic(Path(f"{stem}.stm")) as scratch, scratch.open("w", encoding="utf-8") as file:
         file.writelines(stm_line(*row) for row in rows.iter_rows())
@@ -50,15 +50,16 @@ def call_transcripts(turns: pl.DataFrame, speech: pl.DataFrame) -> Iterator[Call
         .with_columns(start=start, end=pl.when(timed).then(pl.max_horizontal(start, "end")))
         .sort("call", "start", "position")
     )
-    spans = speech.partition_by("call", as_dict=True)
-    for (call,), own in ordered.partition_by("call", as_dict=True).items():
-        rows = own.select("text", "side", "start", "end", "words").iter_rows()
+    spans = speech.select("call", "side", "start", "end").partition_by(
+        "call", as_dict=True, include_key=False
+    )
+    shown = ordered.select("call", "text", "side", "start", "end", "words")
+    for (call,), own in shown.partition_by("call", as_dict=True, include_key=False).items():
         parsed = [
             ParsedTurn("", text, None if side == MIXED else side, begins, ends, words=words)
-            for text, side, begins, ends, words in rows
+            for text, side, begins, ends, words in own.rows()
         ]
-        heard = spans.get((call,), speech.clear()).select("side", "start", "end")
-        yield CallTranscript(str(call), parsed, heard.rows())
+        yield CallTranscript(str(call), parsed, spans[call,].rows() if (call,) in spans else [])
 
 
 def export_calls(

@@ -22,7 +22,7 @@ def _as_json(value: object) -> str:
 
 
 def _compressed(text: str) -> str:
-    return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
+    return base64.b64encode(gzip.compress(text.encode(), 4, mtime=0)).decode()
 
 
 def _write_bundle(path: Path, entries: Iterable[str]) -> None:

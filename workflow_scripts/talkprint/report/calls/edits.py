@@ -13,6 +13,8 @@ ALLOWED = "allowed"  # a difference that NIST's alternations or optional words p
 
 def edits_of(shown: Words, scored: Words, hypothesis: Words) -> list[Edit]:
     """Align as the tables do. `scored` differs from `shown` if another alternative is closer."""
+    if shown == scored:  # as always, but for NIST's marks
+        return _plain_edits(shown, hypothesis)
     slots: list[int] = []  # of each word in `scored`
     alternatives, edits = set[int](), list[Edit]()
     for block in Levenshtein.opcodes(shown, scored):
@@ -37,5 +39,12 @@ def edits_of(shown: Words, scored: Words, hypothesis: Words) -> list[Edit]:
     return sorted(edits, key=lambda edit: edit[0])
 
 
+def _plain_edits(shown: Words, hypothesis: Words) -> list[Edit]:
+    return [
+        (2 * one + (tag != "insert"), EDIT_KINDS[tag], "" if tag == "delete" else hypothesis[other])
+        for tag, one, other in Levenshtein.editops(shown, hypothesis).as_list()
+    ]
+
+
 def error_count(edits: list[Edit]) -> int:
-    return sum(kind != ALLOWED for _, kind, _ in edits)
+    return len([kind for _, kind, _ in edits if kind != ALLOWED])

@@ -5,6 +5,7 @@ Where there is no reference, one system's text stands in as the draft, which a r
 
 from collections import defaultdict
 from dataclasses import dataclass
+from operator import itemgetter
 
 import polars as pl
 
@@ -113,9 +114,10 @@ def _paired_with(drafts: pl.DataFrame, turns: pl.DataFrame, scoring: Scoring) ->
 def _with_edits(
     turns: list[Row], pairs: dict[str, pl.DataFrame], scoring: Scoring, kind: str
 ) -> list[Row]:
-    by_key = {tuple(turn[name] for name in TURN): turn for turn in turns}
+    by_key = dict(zip(map(itemgetter(*TURN), turns), turns, strict=True))
+    normalize = scoring.normalize
     for turn in turns:
-        turn |= {"words": scoring.normalize(turn["text"]), "edits": {}}
+        turn["words"], turn["edits"] = normalize(turn["text"]), {}
     extra = []
     for system, table in pairs.items():
         for call in calls_of(table, None, scoring.normalizer, language=scoring.language):

@@ -48,6 +48,8 @@ _WITH_ENDING = {
 _SHOWN_AS_WORDS = {"1": "one", "1st": "first", "2nd": "second"}
 _VOCABULARY = {*_VALUES, *_SCALES, *_WITH_ENDING, *CURRENCIES, *_UNITS}
 _VOCABULARY |= {"hundred", "and", "half", "point", "percent"}
+_ONLY_IN_COMPANY = {"a", "and", "oh", "o", "half", "point", "percent"}  # they make no number alone
+NUMBER_WORDS = frozenset(_VOCABULARY - _ONLY_IN_COMPANY)
 
 
 def _any_of(words: list[str]) -> str:

@@ -52,6 +52,7 @@ _BRITISH = {
     r"(?<=\w{3}(?:al|an|ar|er|et|il|im|it|on|or))is(?=(?:e|es|ed|ers?|ing|ations?)$)": "iz",
     r"(?<=h)ae(?=m)|(?<=\w)ae(?=mi[ac])|(?<=p)ae(?=di)|(?<=rrh)oe|^oe(?=soph|dem|stro)": "e",
 }
+_MAY_BE_BRITISH = re.compile("is|ae|oe")
 
 
 @cache
@@ -67,6 +68,6 @@ def usual_spelling(word: str) -> str:
     if word in _VARIANTS:
         return _VARIANTS[word]
     word = _american().get(word, word)
-    for pattern, american in _BRITISH.items():
+    for pattern, american in _BRITISH.items() if _MAY_BE_BRITISH.search(word) else ():
         word = re.sub(pattern, american, word)
     return _OPENED.get(word, word)

@@ -6,10 +6,11 @@ Each text is normalised alone. Where a rule could hide a real error, the words s
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 
 import regex
 
-from talkprint.text.english.numbers import with_digits
+from talkprint.text.english.numbers import NUMBER_WORDS, with_digits
 from talkprint.text.english.spellings import usual_spelling
 from talkprint.text.multilingual import TAG, fold
 from talkprint.text.normalize import MASK
@@ -80,10 +81,27 @@ _OTHER_WORD_IF_JOINED = re.compile(
 )
 
 
+# In ASCII text without these, no token reaches across a space, and no word starts with a digit.
+_NEEDS_WHOLE_TEXT = re.compile(r"[0-9\[]| (?:er|huh|cent)\b")
+_NEEDS_CONTEXT = frozenset({"'s", "'d", _PAUSE, *_PREFIXES})
+
+
 def standard_words(text: str) -> list[str]:
-    tokens = _TOKEN.finditer(_with_minus_signs(fold(text, "en")))
-    words = [word for token in tokens for word in _spelt_out(token[0])]
-    return list(_in_context(list(with_digits(words))))
+    text = fold(text, "en")
+    if not (text.isascii() and text.isprintable()) or _NEEDS_WHOLE_TEXT.search(text):
+        return list(_in_context(list(with_digits(_words_of(_with_minus_signs(text))))))
+    # The same, but each distinct word is looked at only once, and idle stages are skipped.
+    words = list(chain(*map(_words_of_piece, text.split())))
+    if not NUMBER_WORDS.isdisjoint(words):
+        words = list(with_digits(words))
+    return words if _NEEDS_CONTEXT.isdisjoint(words) else list(_in_context(words))
+
+
+def _words_of(text: str) -> list[str]:
+    return [word for token in _TOKEN.finditer(text) for word in _spelt_out(token[0])]
+
+
+_words_of_piece = lru_cache(maxsize=200_000)(_words_of)
 
 
 def _with_minus_signs(text: str) -> str:

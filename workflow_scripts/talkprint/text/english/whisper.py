@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, lru_cache
+from itertools import chain, groupby
 from typing import Any
 
 _PLAIN_WORD = re.compile(r"([a-z]+(?:['-][a-z]+)*)[,.?!]?")
@@ -32,24 +33,52 @@ def _normalize_text(text: str) -> list[str]:
     return _whisper_normalizer()(text).split()
 
 
+@cache
+def _has_rule() -> re.Pattern[str]:
+    """Return a pattern for the words that the library does more to than respell."""
+    library = _whisper_normalizer()
+    return re.compile("|".join([library.ignore_patterns, *library.replacers]))
+
+
 @lru_cache(maxsize=200_000)
 def _normalize_word(token: str) -> list[str] | None:
     """Normalise one word on its own. Return None if the result may depend on its neighbours."""
     if not (word := _PLAIN_WORD.fullmatch(token)):
         return None
-    normalised = _normalize_text(token)
+    library = _whisper_normalizer()
+    numbers = library.standardize_numbers.words
+    if word[1].isalpha() and word[1] not in numbers and not _has_rule().search(word[1]):
+        normalised = library.standardize_spellings(word[1]).split()
+    else:
+        normalised = _normalize_text(token)
     parts = {*re.split("['-]", word[1]), *normalised} - {"and"}
-    numeric = parts & {"half", *_whisper_normalizer().standardize_numbers.words}
+    numeric = "half" in parts or not parts.isdisjoint(numbers)
     return None if numeric or not all(map(str.isalpha, normalised)) else normalised
+
+
+def _may_be_in_a_number(token: str) -> bool:
+    """A filler vanishes, and so may stand inside one."""
+    return not (words := _normalize_word(token)) or "and" in words
 
 
 def whisper_words(text: str) -> list[str]:
     """Apply Whisper's normaliser: digits, American spelling, no contractions and no fillers.
 
-    The library is slow, so words are normalised singly and cached, unless context matters.
+    The library is slow, so words are normalised singly and cached, and so is each spoken number.
+    It gets a whole text only where more context may matter.
     """
     text = text.replace("’", "'").lower()
-    parts = list(map(_normalize_word, text.split()))
-    if None in parts or _PERFECT_TENSE.search(text):
+    if "'" in text and _PERFECT_TENSE.search(text):
         return list(_normalize_text(text))
-    return [word for part in parts for word in part or ()]
+    parts: list[Any] = list(map(_normalize_word, tokens := text.split()))
+    if None not in parts:
+        return list(chain(*parts))
+    if "half" in text or not all(map(_PLAIN_WORD.fullmatch, tokens)):
+        return list(_normalize_text(text))
+    words: list[str] = []
+    for numeric, run in groupby(tokens, _may_be_in_a_number):
+        if numeric:
+            words += _normalize_text(" ".join(run))
+        else:
+            words += (word for token in run for word in _normalize_word(token) or ())
+    return words

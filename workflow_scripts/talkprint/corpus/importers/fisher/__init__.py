@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from operator import attrgetter
 from pathlib import Path
 
 import polars as pl
@@ -70,7 +71,7 @@ def read(path: Path, encoding: str = "ldc") -> Corpus:
     found, repairs = packages.find(path), list[Repair]()
     calls = _call_data(found)
     roster, side_metadata = _speakers(found, calls, repairs)
-    sides, turns = [], [pl.DataFrame(schema=TURNS)]
+    sides, turns = [], [_turn_table("", [])]
     for call, row in calls.items():
         file = _audio_file(found, call, encoding, repairs)
         utterances = {"ldc": list[transcripts.Utterance](), "bbn": []}
@@ -89,16 +90,23 @@ def read(path: Path, encoding: str = "ldc") -> Corpus:
             | side_metadata.get((call, side), {})
             for side, channel in CHANNELS.items()
         ]
-        rows = [vars(u) | {"call": call, "position": n} for n, u in enumerate(utterances[encoding])]
-        turns.append(pl.DataFrame(rows, schema=TURNS))
+        turns.append(_turn_table(call, utterances[encoding]))
     repairs += [
         Repair(file.name, "has no row in the call data", "left out")
         for call, file in found.files[EXTENSIONS[encoding]].items()
         if call not in calls
     ]
     corpus = Corpus.from_rows(sides, [], ranked=True)
-    all_turns = pl.concat(turns, rechunk=True).sort("call", "position")
+    parts = [pl.DataFrame(schema=TURNS), pl.concat(turns, rechunk=True)]
+    all_turns = pl.concat(parts, how="diagonal").sort("call", "position")
     return replace(corpus, turns=all_turns, roster=dict.fromkeys(roster), repairs=repairs)
+
+
+def _turn_table(call: str, utterances: list[transcripts.Utterance]) -> pl.DataFrame:
+    columns: Row = {"call": [call] * len(utterances), "position": list(range(len(utterances)))}
+    for name in ("side", "start", "end", "text"):
+        columns[name] = list(map(attrgetter(name), utterances))
+    return pl.DataFrame(columns, {name: TURNS[name] for name in columns})
 
 
 def _speakers(

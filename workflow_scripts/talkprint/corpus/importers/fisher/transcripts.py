@@ -10,6 +10,7 @@ from talkprint.corpus.model import Repair
 
 MAX_UTTERANCE_SECONDS = 120
 START_CORRECTIONS = {("11487", 31.09, 234.06): 231.09}  # by call, start and end as published
+TIMES = re.compile(r"\s*(\d+\.?\d*)\s+(\d+\.?\d*)\s*")
 NO_AUDIO = "kept its text; left out its audio"
 
 
@@ -25,12 +26,15 @@ class Utterance:
 
 def _utterances(file: File, markers: dict[str, str], repairs: list[Repair]) -> Iterator[Utterance]:
     """Yield each line that holds a speaker marker anywhere, even with no text, as the paper did."""
+    name = file.name
     for number, line in enumerate(lines_of(file), start=1):
-        place, sides = f"{file.name}, line {number}", [s for s, m in markers.items() if m in line]
-        for side in sides:
-            prefix, text, *_ = line.split(markers[side])
-            yield Utterance(place, side, text.strip(), prefix)
-        if not sides and line.strip() and not line.startswith("#"):
+        place, is_spoken = f"{name}, line {number}", False
+        for side, marker in markers.items():
+            if marker in line:
+                prefix, text, *_ = line.split(marker)
+                is_spoken = True
+                yield Utterance(place, side, text.strip(), prefix)
+        if not is_spoken and line.strip() and not line.startswith("#"):
             repairs.append(Repair(place, "no speaker's text", "left out"))
 
 
@@ -43,7 +47,8 @@ def read_ldc(file: File, call: str, length: float | None, repairs: list[Repair])
     utterances, last_start = list(_utterances(file, {"A": "A: ", "B": "B: "}, repairs)), 0.0
     for utterance in utterances:
         utterance.start, utterance.end, fixes = _checked_times(utterance, call, last_start, length)
-        repairs += [Repair(utterance.place, *repair) for repair in fixes]
+        for fix in fixes:
+            repairs.append(Repair(utterance.place, *fix))
         last_start = utterance.start
     return utterances
 
@@ -52,7 +57,7 @@ def _checked_times(
     utterance: Utterance, call: str, fallback: float, length: float | None
 ) -> tuple[float, float, list[tuple[str, str]]]:
     """Return the start, end and repairs. Unusable times become an empty span at `fallback`."""
-    if not (match := re.fullmatch(r"\s*(\d+\.?\d*)\s+(\d+\.?\d*)\s*", utterance.prefix)):
+    if not (match := TIMES.fullmatch(utterance.prefix)):
         return fallback, fallback, [("no start and end", NO_AUDIO)]
     start, end = float(match[1]), float(match[2])
     fixes = [] if utterance.text else [("no text", "kept as an empty turn")]
