@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from talkprint.storage.tables import Row
 
 CLASSES = {"PERSON": "names", "ORG": "organisations"}
+_UNUSED = ["tok2vec", "tagger", "parser", "senter", "attribute_ruler", "lemmatizer"]
 _TAG = re.compile(r"\[[^\[\]]*\]|<[^<>\s]*>")
 
 
@@ -13,7 +14,7 @@ def find_entities(texts: Iterable[str]) -> Iterator[list[Row]]:
     """Yield each text's entities, as `storage.tables.ENTITY` has them."""
     import spacy
 
-    pipeline = spacy.load("en_core_web_sm", enable=["ner"])
+    pipeline = spacy.load("en_core_web_sm", exclude=_UNUSED)
     blanked = (_TAG.sub(lambda tag: " " * len(tag[0]), text) for text in texts)
     for document in pipeline.pipe(blanked, batch_size=64):
         yield [

@@ -7,6 +7,8 @@ from itertools import chain, count, pairwise
 
 from rapidfuzz.distance import Levenshtein
 
+WORTH_ENCODING = 500  # words; fewer are compared sooner as they are
+
 
 def words_as_letters(*texts: Iterable[str]) -> list[str]:
     """Give each distinct word a character. rapidfuzz reads a string in place, but copies a list."""
@@ -14,7 +16,9 @@ def words_as_letters(*texts: Iterable[str]) -> list[str]:
     return ["".join(map(letters.__getitem__, text)) for text in texts]
 
 
-def word_distance(reference: Iterable[str], hypothesis: Iterable[str]) -> int:
+def word_distance(reference: list[str], hypothesis: list[str]) -> int:
+    if len(reference) < WORTH_ENCODING:
+        return Levenshtein.distance(reference, hypothesis)
     return Levenshtein.distance(*words_as_letters(reference, hypothesis))
 
 

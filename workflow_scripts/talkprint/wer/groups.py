@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from statistics import NormalDist
 
 import numpy as np
 import polars as pl
+from scipy.special import ndtri
 
 from talkprint.stats import ALPHA, Estimate, Floats, Resampling, holm_family, pooled_rate
 from talkprint.storage.tables import SIDE, Row
@@ -71,9 +71,7 @@ def _gap(own: Floats, others: Floats, draws: Floats) -> Estimate:
     errors, words = (own + others).sum(axis=1)
     steps = 1 / own[1].sum() + 1 / others[1].sum()
     error = np.sqrt(max(errors, 1) / words * steps)
-    continuity = (
-        steps / 2 / NormalDist().inv_cdf(1 - ALPHA / 2)
-    )  # Yates's correction, for a handful of errors
+    continuity = steps / 2 / ndtri(1 - ALPHA / 2)  # Yates's correction, for a handful of errors
     return replace(gap, least_error=float(error + continuity))
 
 

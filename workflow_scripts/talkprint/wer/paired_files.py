@@ -5,7 +5,7 @@ It needs no Polars, which takes longer to load than most files take to score.
 
 from collections.abc import Iterator, Mapping
 from functools import cache
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from pathlib import Path
 
 from talkprint.errors import UserError
@@ -38,7 +38,7 @@ class Transcripts:
         self.filled_in += sum([turn.filled_in for turn in turns])
         self.has_text = self.has_text or any(turn.text is not None for turn in turns)
         self.has_labels = self.has_labels or any(turn.speaker is not None for turn in turns)
-        self.has_marks = self.has_marks or any(turn.marked_text for turn in turns)
+        self.has_marks = self.has_marks or any(map(attrgetter("marked_text"), turns))
 
 
 class PairedFiles:
@@ -89,7 +89,7 @@ class PairedFiles:
         for turn in hypothesis:
             turn["side"], turn["text"] = names[turn["side"]], turn["text"] or ""
         hypothesis += [_ABSENT | turn for turn in silent_turns(sides, names, hypothesis)]
-        if any(turn["ignored_spans"] is not None for turn in reference):
+        if any(map(itemgetter("ignored_spans"), reference)):
             self._untimed += any(turn["start"] is None and turn["text"] for turn in hypothesis)
             texts = texts_without_ignored_words(reference, hypothesis)
             hypothesis = [t | {"text": text} for t, text in zip(hypothesis, texts, strict=True)]

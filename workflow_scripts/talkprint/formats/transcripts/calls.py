@@ -200,7 +200,7 @@ def _tidy_call(call: str, turns: list[ParsedTurn], most_speakers: int) -> list[P
     if all(turn.start is not None for turn in turns):
         turns = sorted(turns, key=lambda turn: turn.start or 0)
     channels = {turn.channel for turn in turns if turn.channel is not None}
-    for turn in turns:
+    for turn in turns if channels else ():
         # One channel for everybody says nothing: many tools write 1 whatever the audio.
         if turn.channel is None or len(channels) == 1:
             turn.channel = None
@@ -231,7 +231,7 @@ def sides_of(turns: list[ParsedTurn]) -> dict[str | None, str]:
 def turn_rows(call: str, turns: list[ParsedTurn]) -> list[Row]:
     sides = sides_of(turns)
     return [
-        vars(turn) | {"call": call, "side": sides[turn.speaker], "position": position}
+        dict(vars(turn), call=call, side=sides[turn.speaker], position=position)
         for position, turn in enumerate(turns)
     ]
 

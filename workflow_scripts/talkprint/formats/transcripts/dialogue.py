@@ -53,7 +53,7 @@ def turns_in(places: list[str], texts: list[str]) -> list[ParsedTurn]:
     if has_times := CLOCK.search(whole):
         texts = with_padded_times(texts)
     lines = [
-        _Line(ParsedTurn(place, ""), text, apart=not below)
+        _Line(ParsedTurn(place, ""), text, not below)
         for place, (text, below) in zip(places, pairwise([*texts, ""]), strict=True)
         if text
     ]

@@ -14,7 +14,7 @@ from talkprint.formats.transcripts.parsed_turn import ParsedTurn
 
 Turns = list[ParsedTurn]
 Held = Turns | Callable[[], Turns]  # the turns, or how to fetch a new copy of them
-ITEMS_IN_MEMORY = 100_000  # turns and timed words, which take about 500 bytes each
+ITEMS_IN_MEMORY = 300_000  # turns and timed words, which take about 500 bytes each
 _VALUES = attrgetter(*(field.name for field in fields(ParsedTurn)))
 
 

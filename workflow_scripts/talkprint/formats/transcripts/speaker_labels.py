@@ -54,7 +54,8 @@ def split_labels(texts: list[str]) -> list[Labelled]:
     """Split each of a file's texts into its label and its words, if the file uses labels."""
     texts = [(SPEAKER_TURN.sub("", text) if "[" in text else text).strip() for text in texts]
     named = _labels_without_colons(texts) or _labels_with_colons(texts)
-    matches = [NUMBERED_LABEL.fullmatch(t) or match for t, match in zip(texts, named, strict=True)]
+    numbered = map(NUMBERED_LABEL.fullmatch, texts)
+    matches = [one or other for one, other in zip(numbered, named, strict=True)]
     return [
         (without_brackets(match[1].strip()), match[2]) if match else (None, text)
         for match, text in zip(matches, texts, strict=True)
@@ -65,7 +66,7 @@ def _labels_without_colons(texts: list[str]) -> list[re.Match[str] | None]:
     matches = list(takewhile(bool, map(WITHOUT_COLON.fullmatch, texts)))
     if len(matches) < len(texts):
         return []
-    uses = Counter(match[1] for match in matches if match)
+    uses = Counter([match[1] for match in matches if match])
     named = all(count > 1 or looks_like_a_name(name) for name, count in uses.items())
     worded = all(any(map(str.isalpha, name)) for name in uses) or len(uses) < uses.total()
     return matches if named and worded and len(uses) > 1 else []
@@ -73,8 +74,8 @@ def _labels_without_colons(texts: list[str]) -> list[re.Match[str] | None]:
 
 def _labels_with_colons(texts: list[str]) -> list[re.Match[str] | None]:
     """Speech has colons too ("he said: go"), so both the label and the file must be plausible."""
-    matches = [LABELLED.fullmatch(text) for text in texts]
-    uses = Counter(match[1] for match in matches if match)
+    matches = list(map(LABELLED.fullmatch, texts))
+    uses = Counter([match[1] for match in matches if match])
     names = {
         name
         for name, count in uses.items()
