@@ -19,17 +19,16 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-import soundfile
 import yaml
+from long_calls import cpwer, write_long_calls
 from talkprint import home
 from talkprint.asr.backends.simulated import corrupt
-from talkprint.audio import read_channel
-from talkprint.corpus.importers import harper_valley, swda
+from talkprint.corpus.importers import swda
 from talkprint.engine.environments import built_environment, environment_file
 from talkprint.pretrained.records import ModelSource
-from talkprint.storage.tables import SIDE, read_metadata, read_table
+from talkprint.storage.tables import read_metadata
 from talkprint.text.normalize import words
-from talkprint.wer import counts, pairing, scorers
+from talkprint.wer import scorers
 
 TALKPRINT, PEERS = Path(sys.executable).with_name("talkprint"), Path(__file__).with_name("peers")
 WAV2VEC2, SBERT = "facebook/wav2vec2-base-960h", "sentence-transformers/all-MiniLM-L12-v2"
@@ -79,37 +78,32 @@ class Bench:
         hypothesis = results / "transcripts/talkprint.parquet"
         real_time = speed["audio_seconds"] / speed["decode_seconds"]
 
-        def cpwer(transcript: Path) -> float:
-            pairs = pairing.paired_turns(read_table(reference), read_table(transcript))
-            return counts.count_calls(pairs, "").select(pl.sum("errors") / pl.sum("words")).item()
-
         for peer in peers:
             converted = peer == "faster-whisper"
-            model = model_record(system["model"], "ctranslate2" if converted else "model")
+            model = model_record(results, system["model"], "ctranslate2" if converted else "model")
             peer_hypothesis = self.run_peer(
                 "whisper" if converted else "torch", "recognisers.py", peer, results, model
             )
-            note = f"cpWER {cpwer(hypothesis):.3f} and {cpwer(peer_hypothesis):.3f}"
+            own, other = (cpwer(reference, file) for file in (hypothesis, peer_hypothesis))
+            note = f"cpWER {own:.3f} and {other:.3f}"
             note += f"; talkprint runs at {real_time:.0f} times real time"
             seconds = [speed["decode_seconds"], speed["decode_cpu_seconds"]]
             yield f"{name} against {peer}", seconds, read_metadata(peer_hypothesis)["seconds"], note
 
     def whisper(self) -> Iterator[Comparison]:
-        peers = (
-            ["faster-whisper", "each-turn"] if self.options.device == "cpu" else ["batched-turns"]
-        )
         system = {"backend": "whisper", "model": self.model}
-        return self.compare_recognisers("whisper", self.calls, system, *peers)
+        return self.compare_recognisers("whisper", self.calls, system, "faster-whisper")
+
+    def each_turn(self) -> Iterator[Comparison]:
+        """Compare Whisper with a transformers call for each turn, which takes many minutes."""
+        system = {"backend": "whisper", "model": self.model}
+        return self.compare_recognisers("whisper", self.calls, system, "each-turn")
 
     def long_sides(self) -> Iterator[Comparison]:
-        corpus = {
-            "format": "turns",
-            "path": str(one_long_call(self.options.harper_valley, self.folder)),
-        }
-        peer = "faster-whisper" if self.options.device == "cpu" else "batched-turns"
-        return self.compare_recognisers(
-            "long-sides", corpus, {"backend": "whisper", "model": self.model}, peer
-        )
+        table = write_long_calls(self.options.harper_valley, self.folder)
+        corpus = {"format": "turns", "path": str(table)}
+        system = {"backend": "whisper", "model": self.model}
+        return self.compare_recognisers("long-sides", corpus, system, "faster-whisper")
 
     def wav2vec2(self) -> Iterator[Comparison]:
         system = {"backend": "transformers", "model": WAV2VEC2}
@@ -150,12 +144,12 @@ class Bench:
         results = self.run_study(
             "sbert", "fetch", "results/sbert/tables/trials.csv", corpus=corpus, **settings
         )
-        out = self.run_peer("torch", "sbert.py", results, model_record(SBERT, "model"))
+        out = self.run_peer("torch", "sbert.py", results, model_record(results, SBERT, "model"))
         yield "SBERT against each trial", *json.loads(out.read_bytes())
 
 
-def model_record(model: str, kind: str) -> Path:
-    return home.home() / "models" / ModelSource(id=model).key / f"{kind}.json"
+def model_record(results: Path, model: str, kind: str) -> Path:
+    return results / "data/models" / ModelSource(id=model).key / f"{kind}.json"
 
 
 def time_scorer(scorer: Callable, calls: list) -> tuple[list[float], list]:
@@ -165,26 +159,8 @@ def time_scorer(scorer: Callable, calls: list) -> tuple[list[float], list]:
     return [time.perf_counter() - wall, time.process_time() - cpu], errors
 
 
-def one_long_call(path: Path, folder: Path, rate: int = 8000) -> Path:
-    """Concatenate the calls into one of over ten minutes. Return its table of turns."""
-    corpus, recordings, parts = harper_valley.read(path), [], []
-    for sides in corpus.calls.sort(SIDE).partition_by("call"):
-        offset = sum(map(len, recordings)) / rate
-        both = [read_channel(Path(f), c, rate) for f, c in sides.select("audio", "channel").rows()]
-        longest = max(map(len, both))
-        recordings.append(np.column_stack([np.pad(s, (0, longest - len(s))) for s in both]))
-        turns = corpus.turns.filter(call=sides["call"][0])
-        parts.append(
-            turns.select("text", pl.col("start", "end") + offset, speaker="side", channel="side")
-        )
-    soundfile.write(folder / "long.wav", np.concatenate(recordings), rate)
-    table = pl.concat(parts).with_columns(call=pl.lit("long"), audio=pl.lit("long.wav"))
-    table.write_csv(folder / "long.csv")
-    return folder / "long.csv"
-
-
 def main() -> None:
-    benchmarks = ("whisper", "long_sides", "wav2vec2", "cpwer", "sbert")
+    benchmarks = ("whisper", "long_sides", "each_turn", "wav2vec2", "cpwer", "sbert")
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("harper_valley", "swda", "folder"):
         parser.add_argument(name, type=Path)

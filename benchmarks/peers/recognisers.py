@@ -1,12 +1,13 @@
 """Transcribe a study's calls with a peer of talkprint, and record how long that takes.
 
-speed.py runs this in a conda environment: recognisers.py PEER RESULTS MODEL DEVICE OUT
+speed.py and gpu.py run this in a conda environment: recognisers.py PEER RESULTS MODEL DEVICE OUT
 """
 
 import os
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,31 +16,42 @@ from talkprint.audio import Samples, read_channel
 from talkprint.pretrained.records import FetchedModel
 from talkprint.storage.tables import SIDE, read_table, write_table
 
-RATE = 16_000
+RATE, GPU_BATCH_SIZE = 16_000, 32
 MIN_SAMPLES = 400  # one wav2vec2 frame; shorter turns are skipped
 Peer = Callable[[list[Samples]], str]  # takes the audio of a side's turns, and returns its text
 
 
-def pipeline(folder: str, device: str, batch_size: int = 1, cpu_dtype: str = "float32") -> Peer:
+def pipeline(folder: str, device: str, cpu_dtype: str = "float32", **options: int) -> Peer:
     import transformers
 
     dtype = "float16" if device == "cuda" else cpu_dtype
     task = "automatic-speech-recognition"
     recognise = transformers.pipeline(task, folder, device=device, dtype=dtype)
-    options: dict = {"return_timestamps": "word", "batch_size": batch_size}
-    if recognise.model.config.model_type == "whisper":
-        options["generate_kwargs"] = {"language": "en", "num_beams": 1, "max_new_tokens": 224}
-    return lambda turns: " ".join(result["text"] for result in recognise(turns, **options))
+    recognise = partial(recognise, return_timestamps="word", **options)
+    if recognise.func.model.config.model_type == "whisper":
+        search = {"language": "en", "num_beams": 1, "max_new_tokens": 224}
+        recognise = partial(recognise, generate_kwargs=search)
+    return lambda turns: " ".join(result["text"] for result in recognise(turns))
+
+
+def chunked_pipeline(folder: str, device: str) -> Peer:
+    """The library's quickest way with long audio: a batch of windows that overlap."""
+    recognise = pipeline(folder, device, chunk_length_s=30, batch_size=GPU_BATCH_SIZE)
+    return lambda turns: recognise([np.concatenate(turns)])
 
 
 def faster_whisper(folder: str, device: str) -> Peer:
     from faster_whisper import BatchedInferencePipeline, WhisperModel
+    from talkprint.asr.backends.whisper.decoder import load_cuda
 
-    threads = int(os.environ["OMP_NUM_THREADS"])
-    model = BatchedInferencePipeline(
-        WhisperModel(folder, device, compute_type="int8", cpu_threads=threads)
-    )
     options = {"language": "en", "beam_size": 1, "temperature": 0, "word_timestamps": True}
+    if device == "cuda":
+        load_cuda()
+        options["batch_size"] = GPU_BATCH_SIZE
+    threads, kind = int(os.environ["OMP_NUM_THREADS"]), "int8" if device == "cpu" else "float16"
+    model = BatchedInferencePipeline(
+        WhisperModel(folder, device, compute_type=kind, cpu_threads=threads)
+    )
     return lambda turns: " ".join(
         s.text for s in model.transcribe(np.concatenate(turns), **options)[0]
     )
@@ -47,24 +59,30 @@ def faster_whisper(folder: str, device: str) -> Peer:
 
 PEERS = {
     "each-turn": pipeline,
-    "each-turn-bf16": lambda folder, device: pipeline(folder, device, cpu_dtype="bfloat16"),
-    "batched-turns": lambda folder, device: pipeline(folder, device, batch_size=16),
+    "each-turn-bf16": partial(pipeline, cpu_dtype="bfloat16"),
+    "transformers": chunked_pipeline,
     "faster-whisper": faster_whisper,
 }
+
+
+def turns_of(side: pl.DataFrame) -> list[Samples]:
+    samples = read_channel(Path(side["audio"][0]), side["channel"][0], RATE)
+    spans = (side.select("start", "end") * RATE).cast(int).rows()
+    return [clip for start, end in spans if len(clip := samples[start:end]) > MIN_SAMPLES]
 
 
 def main(name: str, results: str, model: str, device: str, out: str) -> None:
     peer = PEERS[name](str(FetchedModel.read(Path(model)).path), device)
     calls = read_table(Path(results, "data", "calls.parquet"))
     turns = read_table(Path(results, "transcripts", "reference.parquet")).join(calls, on=SIDE)
-    wall, cpu, rows = time.perf_counter(), time.process_time(), []
-    for side in turns.sort("call", "position").partition_by(SIDE):
-        first = side.row(0, named=True)
-        samples = read_channel(Path(first["audio"]), first["channel"], RATE)
-        spans = (side.select("start", "end") * RATE).cast(int).rows()
-        clips = [samples[start:end] for start, end in spans]
-        text = peer([clip for clip in clips if len(clip) > MIN_SAMPLES])
-        rows.append({key: first[key] for key in (*SIDE, "position")} | {"text": text})
+    sides = turns.sort("call", "position").partition_by(SIDE)
+    if device == "cuda":
+        peer(turns_of(sides[0]))  # a warm-up, so that loading the card's kernels is not timed
+    wall, cpu = time.perf_counter(), time.process_time()
+    rows = [
+        side.select(*SIDE, "position").row(0, named=True) | {"text": peer(turns_of(side))}
+        for side in sides
+    ]
     seconds = time.perf_counter() - wall, time.process_time() - cpu
     write_table(pl.DataFrame(rows), Path(out), seconds=seconds)
 
