@@ -76,16 +76,15 @@ RELEASED_CACHE_SETTINGS = {
 
 
 @pytest.mark.parametrize("backend", RELEASED_CACHE_SETTINGS)
-def test_a_backends_cache_key_is_the_released_one(backend):
+def test_a_backend_reads_the_released_cache_key(backend):
     class WithNewKey(BACKENDS[backend].settings):
         new_key: int = 1
 
-    def key(**values):
+    def keys(**values):
         system = WithNewKey(backend=backend, model="m", **values)
-        return ModelTranscriber(
-            system, FetchedModel(id="m", revision="1", path="."), "cpu"
-        ).settings
+        made = ModelTranscriber(system, FetchedModel(id="m", revision="1", path="."), "cpu")
+        return [made.settings, *made.earlier_settings]
 
     released = {"backend": backend} | COMMON | RELEASED_CACHE_SETTINGS[backend]
-    assert key() == released and digest(key()) == digest(released)  # 20 and 20.0 hash apart
-    assert key(new_key=2) == key() | {"new_key": 2}
+    assert released in keys() and digest(released) in map(digest, keys())  # 20 and 20.0 hash apart
+    assert keys(new_key=2) == [key | {"new_key": 2} for key in keys()]

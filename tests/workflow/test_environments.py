@@ -13,7 +13,7 @@ PYTEST_MODULES = ("pytest", "_pytest", "py", "pluggy", "iniconfig", "pygments", 
 
 
 @pytest.mark.parametrize(
-    "name", ["torch", "spacy", pytest.param("sherpa-onnx", marks=pytest.mark.slow)]
+    "name", ["torch", "spacy", "whisper", pytest.param("sherpa-onnx", marks=pytest.mark.slow)]
 )
 def test_inside(name, run_in, spoken, tmp_path):
     provide_environments([name])

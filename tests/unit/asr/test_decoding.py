@@ -1,6 +1,7 @@
 """Decoding, with a stand-in recogniser that hears each burst of tone as one word."""
 
 from itertools import pairwise
+from operator import length_hint
 
 import numpy as np
 import polars as pl
@@ -157,7 +158,8 @@ def test_the_cache_follows_content_and_settings(tmp_path):
 def test_keys_added_since_a_cache_was_made_leave_it_valid():
     assert transcriber(Tones()).earlier_settings == [
         {"backend": "whisper", "mode": "packed", "language": "en", "beam_size": 1}
-        | {"revision": "1", "precision": "int8", "temperature": 0, "recipe": 1}
+        | {"revision": "1", "precision": "int8", "temperature": 0, "recipe": recipe}
+        for recipe in (2, 1)
     ]
 
 
@@ -205,6 +207,22 @@ def test_only_a_gpus_batches_span_calls_and_they_hold_like_lengths(calls):
     assert card.batches == [[1.5] * 4, [0.5] * 4]
     assert words_of(calls, Decoder(processor := Card(), False, 4, "cpu")) == said
     assert processor.batches == [[1.5, 0.5]] * 4
+
+
+def test_a_cpus_batches_span_calls_if_that_cannot_change_the_words(calls):
+    (processor := Card()).batch_invariant = True
+    found = words_of(calls, Decoder(processor, False, 3, "cpu"))
+    assert found == [[str(3 + n), "9 9 9"] for n in range(4)]
+    assert processor.batches == [[1.5, 0.5, 0.5], [1.5, 1.5, 0.5], [1.5, 0.5]]
+
+
+def test_a_gpu_reads_only_so_far_ahead_and_fills_its_batches(calls):
+    waiting, card = iter(calls * 75), Card()
+    finished = Decoder(card, False, 64, "cuda").decode(waiting)
+    first = next(finished)
+    assert 150 < length_hint(waiting) < 200  # a pool of 128 windows is decoded, and one is read
+    assert sorted(number for number, _ in [first, *finished]) == list(range(300))
+    assert list(map(len, card.batches)) == [64] * 9 + [24]
 
 
 def test_a_batch_that_does_not_fit_is_halved(calls):

@@ -4,10 +4,11 @@ import time
 import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, replace
 from itertools import groupby, pairwise
 from pathlib import Path
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from talkprint.asr.packing import Clip, Window, pack
 from talkprint.asr.recogniser import WINDOW_SECONDS, AttachedWord, Recogniser, Word
 from talkprint.asr.timed_text import UntimedText
 from talkprint.errors import UserError
+from talkprint.pretrained.onnx_sessions import job_threads
 from talkprint.segmentation.crosstalk.caching import track_of
 from talkprint.segmentation.crosstalk.cancelling import read_track
 from talkprint.segmentation.crosstalk.detection import Bleed
@@ -25,7 +27,7 @@ from talkprint.storage.tables import Row
 from talkprint.storage.transcript_cache import Transcript
 
 LOOP_COMPRESSION = 2.4  # Whisper's own threshold for text that repeats itself
-BATCHES_SORTED_TOGETHER, CALLS_READ_AHEAD = 8, 6
+WINDOWS_SORTED_TOGETHER, FEWEST_CALLS_AHEAD = 128, 6  # on a GPU
 COPIED_SHARE = 0.5  # clips that cover less of their track are copied, so that it can be freed
 
 
@@ -98,7 +100,8 @@ class Decoder:
     """Decodes calls in batches of windows.
 
     On a GPU, a batch takes windows of similar length from several calls, which are read in the
-    background. On a CPU each call is decoded alone, so its words cannot depend on its shard.
+    background. On a CPU a call's words must not depend on its shard, so each call is decoded alone
+    unless the recogniser is `batch_invariant`.
     """
 
     def __init__(self, recogniser: Recogniser, packed: bool, batch_size: int, device: str) -> None:
@@ -108,25 +111,34 @@ class Decoder:
     def read(self, turns: list[Row], clips: list[Clip] | None = None) -> Call:
         return Call(turns, self._recogniser, self._packed, self._device == "cpu", clips)
 
-    def _read_ahead(self, calls: Iterable[list[Row]]) -> Iterator[Call]:
-        with ThreadPoolExecutor(1) as reader:
-            ahead: deque[Any] = deque()
+    def _read_ahead(self, calls: Iterable[list[Row]], windows: int) -> Iterator[Call]:
+        """Keep about so many windows ahead, to judge by the calls so far."""
+        ahead: deque[Future[Call]] = deque()
+        sizes: list[int] = []
+        with ThreadPoolExecutor(job_threads()) as readers:
             for turns in calls:
-                ahead.append(reader.submit(self.read, turns))
-                if len(ahead) > CALLS_READ_AHEAD:
-                    yield ahead.popleft().result()
+                ahead.append(readers.submit(self.read, turns))
+                while len(ahead) > max(FEWEST_CALLS_AHEAD, windows / fmean(sizes or [windows])):
+                    call = ahead.popleft().result()
+                    sizes.append(len(call.tasks) or 1)
+                    yield call
             while ahead:
                 yield ahead.popleft().result()
 
     def decode(self, calls: Iterable[list[Row]]) -> Iterator[tuple[int, Transcript]]:
         """Yield each call's number and transcript as it is finished."""
-        spans_calls = self._device != "cpu" and self.batch_size > 1
-        read = map(self.read, calls) if self._device == "cpu" else self._read_ahead(calls)
-        return self.decode_read(read, spans_calls)
+        if self._device == "cpu":
+            spans_calls = getattr(self._recogniser, "batch_invariant", False)
+            return self.decode_read(map(self.read, calls), self.batch_size if spans_calls else None)
+        pool = max(1, WINDOWS_SORTED_TOGETHER // self.batch_size) * self.batch_size
+        return self.decode_read(
+            self._read_ahead(calls, pool), pool if self.batch_size > 1 else None
+        )
 
     def decode_read(
-        self, calls: Iterator[Call], spans_calls: bool
+        self, calls: Iterator[Call], pool: int | None = None
     ) -> Iterator[tuple[int, Transcript]]:
+        """Windows wait until there is a `pool` of them. With none, each call is decoded alone."""
         numbers, tasks = dict[Call, int](), list[Task]()
         started = _clocks()
         for number, call in enumerate(calls):
@@ -134,9 +146,9 @@ class Decoder:
             numbers[call] = number
             tasks += call.tasks
             call.tasks = []
-            enough = BATCHES_SORTED_TOGETHER * self.batch_size if spans_calls else 1
-            while len(tasks) >= enough:
-                tasks = self._round(tasks)
+            while len(tasks) >= (pool or 1):
+                oldest = tasks[:pool]
+                tasks = self._round(oldest) + tasks[len(oldest) :]
             yield from self._finished(numbers)
             started = _clocks()
         while tasks:
@@ -191,7 +203,7 @@ def decode_call(
 ) -> Transcript:
     """Decode one call. `clips` is the result of `cut_call`, if the caller has it already."""
     decoder = Decoder(recogniser, packed, batch_size, device)
-    [(_, transcript)] = decoder.decode_read(map(decoder.read, [turns], [clips]), spans_calls=False)
+    [(_, transcript)] = decoder.decode_read(map(decoder.read, [turns], [clips]))
     return transcript
 
 

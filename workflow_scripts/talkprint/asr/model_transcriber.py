@@ -47,7 +47,8 @@ class ModelTranscriber(Transcriber):
 
     def transcribe_all(self, calls: Iterable[list[Row]]) -> Iterator[tuple[int, Transcript]]:
         on_cpu = getattr(self._recogniser, "cpu_batch", self._backend.cpu_batch)
-        size = self.system.batch_size or (on_cpu if self.device == "cpu" else GPU_BATCH_SIZE)
+        on_gpu = getattr(self._recogniser, "gpu_batch", GPU_BATCH_SIZE)
+        size = self.system.batch_size or (on_cpu if self.device == "cpu" else on_gpu)
         packed = self.system.mode == "packed"
         return Decoder(self._recogniser, packed, size, self.device).decode(calls)
 

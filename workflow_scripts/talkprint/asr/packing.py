@@ -47,22 +47,23 @@ class Window:
         ends = np.cumsum(lengths + GAP_SECONDS) - GAP_SECONDS
         return np.stack([ends - lengths, ends])
 
-    def _clip_of(self, word: Word) -> int:
-        """Find the clip nearest the word's last sound.
+    def _clips_of(self, words: list[Word]) -> NDArray[np.intp]:
+        """Find the clip nearest each word's last sound.
 
         Its start says little: Whisper's alignment gives a word the whole pause or noise before it.
         """
-        (starts, ends), moment = self._bounds, max(word.start, word.end - LAST_SOUND_SECONDS)
-        return int(np.maximum(starts - moment, moment - ends).argmin())
+        starts, ends = self._bounds
+        moments = np.array([max(w.start, w.end - LAST_SOUND_SECONDS) for w in words])[:, None]
+        return np.maximum(starts - moments, moments - ends).argmin(axis=1)
 
     def unpack(self, words: list[Word]) -> Iterator[tuple[int, Word]]:
         """Yield each word with its turn, timed from the start of the recording."""
-        for word in words:
-            index = self._clip_of(word)
-            clip, (first, last) = self.clips[index], self._bounds[:, index]
-            inside = np.clip([word.start, word.end], first, last) - first
-            start, end = (inside + clip.start).round(3).tolist()
-            yield clip.turn, replace(word, start=start, end=end)
+        own = self._clips_of(words)
+        first, last = self._bounds[:, own]
+        inside = np.clip([[w.start for w in words], [w.end for w in words]], first, last) - first
+        times = (inside + [self.clips[index].start for index in own]).round(3).tolist()
+        for word, index, start, end in zip(words, own, *times, strict=True):
+            yield self.clips[index].turn, replace(word, start=start, end=end)
 
     def halves_if_sparse(self, words: list[Word]) -> list["Window"]:
         """Return the two halves, if a few words were stretched over all of this speech.
@@ -78,7 +79,7 @@ class Window:
 
     def undecoded_tail(self, words: list[Word]) -> list["Window"]:
         """Return a window of the clips after the last word, if decoding stopped early."""
-        rest = Window(self.clips[max(map(self._clip_of, words), default=0) + 1 :], self.rate)
+        rest = Window(self.clips[self._clips_of(words).max(initial=0) + 1 :], self.rate)
         return [rest] if rest.seconds >= RETRY_SECONDS else []
 
 

@@ -34,7 +34,8 @@ class Recogniser(Protocol):
 
     It may also define `prepare(window, longest)` and `decode_prepared(features)`, so that features
     are computed on the CPU while a GPU decodes; no window in a batch lasts over `longest` seconds.
-    An attribute `cpu_batch` overrides the backend's batch size on a CPU.
+    The attributes `cpu_batch` and `gpu_batch` override the default batch sizes. `batch_invariant`
+    promises that the other windows of a batch never change a window's words.
     """
 
     rate: int

@@ -1,7 +1,9 @@
-"""Read a Hugging Face model's weights as NumPy arrays, in environments that have no torch."""
+"""Read a model's weights as NumPy arrays, in environments that have no torch."""
 
 import json
+import os
 import pickle
+import struct
 import zipfile
 from collections import OrderedDict
 from pathlib import Path
@@ -13,11 +15,17 @@ Weights = dict[str, np.ndarray]
 BFLOAT16 = "<u2"  # NumPy has no such type
 SAFETENSORS_TYPES = {"F32": "<f4", "F16": "<f2", "BF16": BFLOAT16}
 TORCH_TYPES = {"FloatStorage": "<f4", "HalfStorage": "<f2", "BFloat16Storage": BFLOAT16}
+CTRANSLATE2_TYPES, CTRANSLATE2_VERSION = {0: "<f4", 4: "<f2", 5: BFLOAT16}, 6
 
 
 def read_weights(folder: Path) -> Weights:
     """Return the weights of all of a model's shards. Raise a ValueError if they cannot be read."""
-    for name, read in ("model.safetensors", _safetensors), ("pytorch_model.bin", _checkpoint):
+    readers = {
+        "model.safetensors": _safetensors,
+        "pytorch_model.bin": _checkpoint,
+        "model.bin": _ctranslate2,
+    }
+    for name, read in readers.items():
         if (folder / name).exists():
             shards = {name}
         elif (index := folder / f"{name}.index.json").exists():
@@ -28,7 +36,7 @@ def read_weights(folder: Path) -> Weights:
         for shard in sorted(shards):
             try:
                 weights |= read(folder / shard)
-            except (ValueError, pickle.UnpicklingError, zipfile.BadZipFile) as error:
+            except (ValueError, struct.error, pickle.UnpicklingError, zipfile.BadZipFile) as error:
                 raise ValueError(f"{shard} cannot be read: {error}") from None
         return weights
     raise ValueError("it has neither model.safetensors nor pytorch_model.bin")
@@ -48,6 +56,32 @@ def _safetensors(path: Path) -> Weights:
         for name, tensor in json.loads(file[8:end].tobytes()).items()
         if (kind := SAFETENSORS_TYPES.get(tensor.get("dtype")))
     }
+
+
+def _ctranslate2(path: Path) -> Weights:
+    """Names are spelt as torch would: a/layer_norm/gamma becomes a.layer_norm.weight."""
+    with path.open("rb") as file:
+
+        def numbers(kinds: str) -> tuple[int, ...]:
+            return struct.unpack(f"<{kinds}", file.read(struct.calcsize(f"<{kinds}")))
+
+        def next_name() -> str:
+            text = file.read(*numbers("H"))[:-1].decode()
+            return text.replace("/gamma", "/weight").replace("/beta", "/bias").replace("/", ".")
+
+        if numbers("I") != (CTRANSLATE2_VERSION,):
+            raise ValueError("another version of CTranslate2 wrote it")
+        next_name()  # that of the architecture
+        _revision, count = numbers("II")
+        whole, weights = np.memmap(path, np.uint8, "r"), {}
+        for _ in range(count):
+            name = next_name()
+            *shape, code, size = numbers("I" * numbers("B")[0] + "BI")
+            if kind := CTRANSLATE2_TYPES.get(code):
+                weights[name] = _floats(whole[file.tell() :][:size], kind).reshape(shape)
+            file.seek(size, os.SEEK_CUR)
+        aliases = [(next_name(), next_name()) for _ in range(*numbers("I"))]
+    return weights | {alias: weights[name] for alias, name in aliases}
 
 
 def _checkpoint(path: Path) -> Weights:

@@ -1,4 +1,4 @@
-"""Whisper through CTranslate2."""
+"""Whisper without torch: through ONNX Runtime on a CPU, and CTranslate2 on a GPU or with a beam."""
 
 from functools import cache
 from typing import Literal
@@ -32,8 +32,8 @@ BACKEND = Backend(
     environment={"cpu": "whisper", "cuda": "whisper-cuda"},
     megabytes={"whisper": 1000, "whisper-cuda": 2000},
     precision={"cpu": "int8", "cuda": "float16"},
-    recipe=2,
-    also_reads=(1,),
+    recipe=3,
+    also_reads=(2, 1),
     cpu_batch=8,
     converted=True,
     usable_precision=usable_precision,

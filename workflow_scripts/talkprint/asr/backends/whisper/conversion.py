@@ -9,9 +9,9 @@ import numpy as np
 import tokenizers
 from ctranslate2.specs import WhisperSpec
 
+from talkprint.asr.whisper_timing import SECONDS_PER_STEP
 from talkprint.pretrained.weights import Weights, read_weights
 
-SECONDS_PER_STEP = 0.02
 SIZES = ("encoder_layers", "encoder_attention_heads", "decoder_layers", "decoder_attention_heads")
 
 

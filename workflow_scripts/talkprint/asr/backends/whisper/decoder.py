@@ -1,97 +1,88 @@
-"""Whisper through CTranslate2."""
+"""Whisper from audio to words: the spectrogram, and sharing a batch among a search's workers."""
 
 import ctypes
 import json
 import math
-import os
 import sysconfig
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import ctranslate2
 import numpy as np
 import tokenizers
 from faster_whisper.feature_extractor import FeatureExtractor
-from faster_whisper.tokenizer import Tokenizer
 
+from talkprint.asr.backends.whisper.beam import BeamSearch
+from talkprint.asr.backends.whisper.search import Rules, Search, Spectrogram
 from talkprint.asr.recogniser import WINDOW_SECONDS, Word
 from talkprint.asr.whisper_languages import writes_spaces
-from talkprint.asr.whisper_words import MAX_TOKENS, group_words
+from talkprint.asr.whisper_words import group_words
 from talkprint.audio import Samples
 from talkprint.config import AudioSystem, Device
 from talkprint.errors import UserError
 from talkprint.pretrained.devices import CTRANSLATE2, unusable_gpu
+from talkprint.pretrained.weights import read_weights
 
-Prepared = tuple[np.ndarray, int]  # the spectrogram, and how many of its frames are sound
-SECONDS_PER_STEP = 0.02
 SHORTEST_CONTEXT, SPARE_SECONDS = 20, 2  # with less, Whisper starts to lose words
+FEWEST_FRAMES = 16  # timing smooths over seven steps, of two frames each, and needs that many
+ENGLISH_ONLY_TOKENS = 51_864  # other models have more
 CUDA_LIBRARIES = ("cublas/lib/libcublasLt.so.12", "cublas/lib/libcublas.so.12")
 
 
 class Whisper:
     rate = 16_000
     fixed_window = True
+    gpu_batch = 128
 
     def __init__(
-        self,
-        model: Any,
-        tokenizer: Any,
-        suppressed: list[int],
-        beam_size: int,
-        shortest_context: int = SHORTEST_CONTEXT,
-        spaced: bool = True,
+        self, search: Search, tokenizer: tokenizers.Tokenizer, bands: int, system: AudioSystem
     ) -> None:
-        self._model, self._tokenizer, self._shortest = model, tokenizer, shortest_context
-        self._suppressed, self._beam_size, self._spaced = suppressed, beam_size, spaced
-        self._features = FeatureExtractor(feature_size=model.n_mels)
+        self._search, self._workers = search, ThreadPoolExecutor(search.workers)
+        self._features = FeatureExtractor(feature_size=bands)
+        self._words = partial(group_words, spell=tokenizer.decode, spaced=writes_spaces(system))
+        full = getattr(system, "context", None) == "full"
+        self._shortest = WINDOW_SECONDS if full else SHORTEST_CONTEXT
+        self.batch_invariant = search.batch_invariant
 
-    def prepare(self, window: Samples, longest: float = WINDOW_SECONDS) -> Prepared:
+    def prepare(self, window: Samples, longest: float = WINDOW_SECONDS) -> Spectrogram:
         """The encoder's cost is that of its context, however much of it is silence."""
         seconds = math.ceil(min(max(longest + SPARE_SECONDS, self._shortest), WINDOW_SECONDS))
         size = seconds * self.rate // self._features.hop_length
         silence = np.zeros(2 * self._features.n_fft, np.float32)
         mel = self._features(np.concatenate([window, silence]))[:, :size]
         padded = np.pad(mel, ((0, 0), (0, size - mel.shape[1])), "edge")
-        return padded, len(window) // self._features.hop_length
+        return Spectrogram(padded, max(len(window) // self._features.hop_length, FEWEST_FRAMES))
 
     def decode(self, windows: list[Samples]) -> list[list[Word]]:
         return self.decode_prepared(list(map(self.prepare, windows)))
 
-    def decode_prepared(self, windows: list[Prepared]) -> list[list[Word]]:
-        mels = np.ascontiguousarray(np.stack([mel for mel, _ in windows]))
-        encoded = self._model.encode(ctranslate2.StorageView.from_array(mels))
-        start = self._tokenizer.sot_sequence
-        results = self._model.generate(
-            encoded,
-            [[*start, self._tokenizer.no_timestamps]] * len(windows),
-            beam_size=self._beam_size,
-            max_length=2 * MAX_TOKENS,  # CTranslate2 generates half of this
-            suppress_tokens=self._suppressed,
-        )
-        texts = [[t for t in r.sequences_ids[0] if t < self._tokenizer.eot] for r in results]
-        # Alignment smooths over seven steps, of two frames each, and needs that many.
-        frames = [max(frames, 16) for _, frames in windows]
-        alignments = self._model.align(encoded, start, texts, frames)
-        return [self._words(*pair) for pair in zip(texts, alignments, strict=True)]
+    def decode_prepared(self, windows: list[Spectrogram]) -> list[list[Word]]:
+        def decode_share(numbers: list[int]) -> dict[int, list[Word]]:
+            found = self._search([windows[number] for number in numbers])
+            return {
+                n: self._words(*hypothesis) for n, hypothesis in zip(numbers, found, strict=True)
+            }
 
-    def _words(self, tokens: list[int], aligned: Any) -> list[Word]:
-        if not tokens:
-            return []
-        token_index, step = np.array(aligned.alignments).T
-        bounds = step[np.searchsorted(token_index, range(len(tokens) + 1))] * SECONDS_PER_STEP
-        spell = self._tokenizer.decode
-        return group_words(tokens, bounds, aligned.text_token_probs, spell, self._spaced)
+        shares = self._workers.map(decode_share, _shares(windows, self._search.workers))
+        words = {number: own for share in shares for number, own in share.items()}
+        return [words[number] for number in range(len(windows))]
+
+
+def _shares(windows: list[Spectrogram], workers: int) -> list[list[int]]:
+    """Deal out the windows of each context, so that every worker gets long ones and short ones."""
+    by_context: dict[int, list[int]] = {}
+    for number, window in enumerate(windows):
+        by_context.setdefault(window.mel.shape[1], []).append(number)
+    shares = (same[first::workers] for same in by_context.values() for first in range(workers))
+    return sorted(filter(None, shares), key=len, reverse=True)
 
 
 def load(system: AudioSystem, folder: Path, device: Device, precision: str) -> Whisper:
     if device == "cpu":
         return _open(system, folder, device, precision)
     try:
-        if not ctranslate2.get_cuda_device_count():
-            raise RuntimeError("CUDA finds no device")
-        # pip puts these where the dynamic loader does not look.
-        for library in CUDA_LIBRARIES:
-            ctypes.CDLL(f"{sysconfig.get_path('purelib')}/nvidia/{library}", ctypes.RTLD_GLOBAL)
+        load_cuda()
         whisper = _open(system, folder, device, precision)
         whisper.decode([np.zeros(whisper.rate, np.float32)])  # some cards fail only in a kernel
     except RuntimeError as error:
@@ -99,18 +90,42 @@ def load(system: AudioSystem, folder: Path, device: Device, precision: str) -> W
     return whisper
 
 
+def load_cuda() -> None:
+    if not ctranslate2.get_cuda_device_count():
+        raise RuntimeError("CUDA finds no device")
+    for library in CUDA_LIBRARIES:  # pip puts these where the dynamic loader does not look
+        ctypes.CDLL(f"{sysconfig.get_path('purelib')}/nvidia/{library}", ctypes.RTLD_GLOBAL)
+
+
 def _open(system: AudioSystem, folder: Path, device: Device, precision: str) -> Whisper:
-    threads = int(os.environ.get("OMP_NUM_THREADS", 0))
-    model = ctranslate2.models.Whisper(
-        str(folder), device=device, compute_type=precision, intra_threads=threads
+    settings = json.loads((folder / "config.json").read_bytes())
+    tokenizer = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+    start, no_timestamps, end = (
+        tokenizer.token_to_id(f"<|{name}|>")
+        for name in ("startoftranscript", "notimestamps", "endoftext")
     )
-    vocabulary = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
-    try:
-        tokenizer = Tokenizer(vocabulary, model.is_multilingual, "transcribe", system.language)
-    except ValueError:
+    weights = read_weights(folder)
+    knows_languages = len(weights["decoder.embeddings.weight"]) > ENGLISH_ONLY_TOKENS
+    task = _task(system, tokenizer) if knows_languages else []
+    suppressed = (settings[key] or [] for key in ("suppress_ids", "suppress_ids_begin"))
+    rules = Rules([start, *task], no_timestamps, end, *suppressed)
+    search: Search
+    if device == "cpu" and system.beam_size == 1:
+        from talkprint.asr.backends.whisper.greedy import GreedySearch
+
+        search = GreedySearch(weights, rules, settings["alignment_heads"])
+    else:
+        search = BeamSearch(folder, rules, system.beam_size, device, precision)
+    return Whisper(search, tokenizer, weights["encoder.conv1.weight"].shape[1], system)
+
+
+def _task(system: AudioSystem, tokenizer: tokenizers.Tokenizer) -> list[int]:
+    language, translate, transcribe = (
+        tokenizer.token_to_id(f"<|{name}|>")
+        for name in (system.language, "translate", "transcribe")
+    )
+    if language is None or language >= translate:  # the languages come before the other marks
         raise UserError(
             f'{system.model} does not know the language "{system.language}". Use a code such as en.'
-        ) from None
-    suppressed = json.loads((folder / "config.json").read_bytes())["suppress_ids"]
-    shortest = WINDOW_SECONDS if getattr(system, "context", None) == "full" else SHORTEST_CONTEXT
-    return Whisper(model, tokenizer, suppressed, system.beam_size, shortest, writes_spaces(system))
+        )
+    return [language, transcribe]
