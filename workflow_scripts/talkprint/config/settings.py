@@ -87,6 +87,7 @@ class AttributionModel(Section):
     kind: Literal["pangrams", "sentence", "luar", "idiolect"] = "sentence"
     model: str | None = None
     revision: str = "main"
+    cpu_precision: Literal["auto", "float32"] = "auto"  # auto is int8 for a BERT, such as SBERT
 
     @model_validator(mode="before")
     @classmethod
@@ -199,6 +200,7 @@ class WerSettings(Section):
     scorer: Scorer = "rapidfuzz"
     collar: float = Field(5.0, ge=0, allow_inf_nan=False)
     terms: Literal["auto", "none"] | UserPath = Field("auto", union_mode="left_to_right")
+    sampled_words: int | None = Field(200_000, gt=0)
 
     @property
     def term_list(self) -> Path | None:
