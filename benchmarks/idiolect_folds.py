@@ -38,8 +38,10 @@ def folds(training: learning.TrainingSet, seed: int) -> Iterator[np.ndarray]:
     return (fold[speakers] == number for number in range(FOLDS))
 
 
-def aucs(training: learning.TrainingSet, held_out: np.ndarray) -> list[float]:
-    space, test = learning.learn_space(training.subset(~held_out)), training.subset(held_out)
+def aucs(
+    training: learning.TrainingSet, learner: learning.Learner, held_out: np.ndarray
+) -> list[float]:
+    space, test = learner.space(~held_out), training.subset(held_out)
     speaker, call, topic = (g[:, None] == g for g in (test.speakers, test.calls, test.topics))
     base = speaker & ~call, ~speaker & ~call
     hard = speaker & ~topic, ~speaker & ~call & topic
@@ -60,7 +62,9 @@ def main(path: str, *changes: str) -> None:
     for change in ("", *changes):
         values = {n: literal_eval(v) for n, v in (c.split("=") for c in change.split())}
         with patch.dict(vars(learning), values):
-            runs = [aucs(training, f) for seed in range(REPEATS) for f in folds(training, seed)]
+            learner = learning.Learner(training)
+            held_out = [fold for seed in range(REPEATS) for fold in folds(training, seed)]
+            runs = [aucs(training, learner, fold) for fold in held_out]
         means = (f"{auc:.3f} " for auc in np.mean(runs, 0))
         print(f"{change or 'current constants':30}", *means, flush=True)
 

@@ -19,11 +19,11 @@ from sklearn.metrics import roc_auc_score
 from talkprint.asr.backends.simulated import corrupt
 from talkprint.attribution.idiolect.assessment import cllr_costs
 from talkprint.attribution.idiolect.domain_check import deviations, trust_in_pair
-from talkprint.attribution.idiolect.features import tokenize
 from talkprint.attribution.idiolect.fitting import fit, training_set
 from talkprint.attribution.idiolect.linkage import look_up
 from talkprint.attribution.idiolect.model import Idiolect, speech_by_side
 from talkprint.attribution.idiolect.scoring import Scorer
+from talkprint.attribution.idiolect.speech import tokenize
 from talkprint.attribution.idiolect.split_sides import split_side_rates
 from talkprint.attribution.trials import all_pairs, eligible_sides, numbered
 from talkprint.config import TrialSettings
@@ -119,15 +119,17 @@ def measure(model: Idiolect, tested: Set) -> Iterator[dict]:
         row |= {name: roc_auc_score(same[rows], scores[rows]) for name, rows in at.items()}
         row["Cllr"] = cllr(scorer.ratios(scores)[at["base"]], same[at["base"]])
         if not adapts:  # `compare` sees two texts alone, so it judges each pair's distance
-            bounded, z_scores = (
-                model.calibration.bounded(scores),
-                deviations(model.usual, model.space, texts),
-            )
+            bounded = model.calibration.bounded(scores)
+            z_scores = deviations(model.usual, model.space, texts)
             row["unshrunk"] = cllr(bounded[at["base"]], same[at["base"]])
             rng, pairs = np.random.default_rng(0), trials.select("first", "second").to_numpy()
             labels = (np.flatnonzero(at["base"] & (same == label)) for label in (True, False))
             rows = np.concatenate([rng.permutation(rows)[:PAIRS] for rows in labels])
-            trust = [trust_in_pair(z_scores[pair]) for pair in pairs[rows]]
+            words = model.space.vocabulary.words
+            trust = [
+                trust_in_pair(ratio, z_scores[[a, b]], [texts[a], texts[b]], words, model.settings)
+                for ratio, (a, b) in zip(bounded[rows], pairs[rows], strict=True)
+            ]
             row["compare"] = cllr(bounded[rows] * trust, same[rows])
         yield row
 

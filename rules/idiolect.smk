@@ -2,6 +2,11 @@ IDIOLECT = f"{RESULTS}/{idiolect.NAME}" + "/{system}/{view}.json"
 PLAIN_IDIOLECT = IDIOLECT.format(system="{system}", view=PLAIN)
 IDIOLECT_SCORES = SCORES.format(system="{system}", model=idiolect.NAME)
 ADAPTS, LENDER = settings.idiolect.adapt, plan.idiolect.lender
+KEEPING_CROSSTALK = plan.idiolect.keeping_crosstalk
+
+
+def drops_echoes(wildcards):
+    return wildcards.system not in KEEPING_CROSSTALK
 
 
 rule borrow_idiolect:
@@ -42,6 +47,7 @@ rule fit_idiolect:
             seed=settings.seed,
             synthetic=plan.is_demo,
             simulated=lambda wildcards: wildcards.system in plan.simulated,
+            drops_echoes=drops_echoes,
         ),
     shell:
         STEP_KEEPING_MEMORY
@@ -63,7 +69,7 @@ rule score_idiolect:
     resources:
         mem_mb=scaled(3500, 4),
     params:
-        **step("idiolect.score_idiolect", testing=TESTING, adapts=ADAPTS),
+        **step("idiolect.score_idiolect", testing=TESTING, adapts=ADAPTS, drops_echoes=drops_echoes),
     shell:
         STEP_KEEPING_MEMORY
 
@@ -87,6 +93,7 @@ rule transfer_idiolect:
             trained_on=lambda wildcards: wildcards.system,
             testing=TESTING,
             adapts=ADAPTS,
+            keeping_crosstalk=KEEPING_CROSSTALK,
         ),
     shell:
         STEP
@@ -111,6 +118,7 @@ rule look_up_sides:
             variant=lambda wildcards: wildcards.view,
             skip_turns=SKIP_TURNS,
             adapts=ADAPTS,
+            keeping_crosstalk=KEEPING_CROSSTALK,
         ),
     shell:
         STEP
@@ -141,7 +149,9 @@ rule split_sides:
     resources:
         mem_mb=scaled(3000, 10),
     params:
-        **step("idiolect.split_sides", adapts=ADAPTS, resampling=RESAMPLING),
+        **step(
+            "idiolect.split_sides", adapts=ADAPTS, resampling=RESAMPLING, drops_echoes=drops_echoes
+        ),
     shell:
         STEP
 

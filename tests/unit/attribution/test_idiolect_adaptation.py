@@ -2,7 +2,6 @@
 
 import json
 import random
-from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -12,12 +11,11 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 from talkprint.asr.backends.simulated import VOCABULARY
 from talkprint.attribution.idiolect.assessment import cllr_costs
-from talkprint.attribution.idiolect.echoes import Turn, without_echoes
-from talkprint.attribution.idiolect.features import Speech
 from talkprint.attribution.idiolect.files import model_file
 from talkprint.attribution.idiolect.fitting import fit, training_set
 from talkprint.attribution.idiolect.model import Idiolect
 from talkprint.attribution.idiolect.scoring import Scorer
+from talkprint.attribution.idiolect.speech import Speech
 from talkprint.attribution.idiolect.split_sides import split_side_rates
 from talkprint.attribution.trials import all_pairs, numbered
 from talkprint.cli.compare import Source, compare
@@ -192,36 +190,8 @@ def test_split_sides_find_distinct_speakers_and_only_those():
 
 @given(st.lists(st.lists(st.sampled_from("abc"), min_size=1, max_size=9), max_size=6))
 def test_halves_keep_every_word_and_are_of_like_size(turns):
-    side = Speech(turns)
+    side = Speech.of(map(" ".join, turns))
     first, second = side.halves()
-    assert list(chain(*first.turns, *second.turns)) == list(chain(*turns))
-    assert all(first.turns + second.turns)
+    assert [*first.ids, *second.ids] == list(side.ids)
+    assert all(half.lengths.all() and half.lengths.sum() == half.words for half in (first, second))
     assert min(first.words, second.words) >= side.words // 4
-
-
-def call_of(*lines):
-    return [Turn(line[0], line[2:].split()) for line in lines]
-
-
-def test_echoes_are_dropped_from_the_side_that_has_less_of_them():
-    said = [
-        "A we drove up to the lake on friday and it rained the whole time we were there",
-        "B my sister has a cabin near the border and she never gets to use it because of her job",
-        "A so then we all stayed inside playing cards until the power went out late that night",
-    ]
-    own = "B well that sounds just like our last trip"
-    call = call_of(
-        said[0],
-        "B up to the lake on fridays and it rained the hole time",
-        said[1],
-        "A has a cabin near the order",
-        said[2],
-        f"{own} cards until the tower went out",
-    )
-    assert [turn for turn in without_echoes(call) if turn.words] == call_of(*said, own)
-
-
-def test_a_short_repetition_or_a_masked_text_is_no_echo():
-    repeated = call_of("A it is four five six elm street", "B four five six elm street thanks")
-    masked = call_of(*(f"{side} {'window ' * 10}" for side in "AB" * 20))
-    assert without_echoes(repeated) == repeated and without_echoes(masked) == masked

@@ -42,6 +42,10 @@ def echoes(sides, delay=0.0, confidence=None):
     return [turn(other[s], at + delay, text, confidence) for s, at, text in SCRIPT if s in sides]
 
 
+def untimed(turns):
+    return turns.with_columns(start=None, end=None, words=None).cast(TURNS)
+
+
 def said(turns):
     return turns.select("side", "text").rows()
 
@@ -52,13 +56,14 @@ def said(turns):
         transcript(*echoes("AB", delay=0.2)),
         transcript(*echoes("AB", confidence=0.4), confidence=0.9),
         transcript(*echoes("A")),
+        untimed(transcript(*echoes("A"))),
         transcript(*echoes("B")).with_columns(words=pl.lit(None, TURNS["words"])),
         transcript(
             turn("B", 0.15, "fellow this is the tank how can i kelp"),
             turn("B", 10.15, "story to hear that we will send a mother"),
         ),
     ],
-    ids=["later", "less sure", "one way", "no word times", "misheard"],
+    ids=["later", "less sure", "one way", "no times", "no word times", "misheard"],
 )
 def test_the_echo_is_dropped_and_the_original_kept(leaky):
     clean, rows = find_echoes(leaky, "vendor", drop=True)
@@ -94,7 +99,7 @@ def test_when_the_words_do_not_tell_which_is_the_echo_the_audio_does(tmp_path):
     [
         transcript(*echoes("A", delay=2.8)),
         transcript(turn("B", 20, "thank you bye now"), turn("A", 20, "thank you bye now")),
-        transcript(*echoes("A")).with_columns(start=None, end=None, words=None).cast(TURNS),
+        untimed(transcript(turn("B", 20, "we will send another one thanks"))),
     ],
     ids=["read back", "said together", "no times"],
 )
@@ -105,7 +110,8 @@ def test_repeating_the_partner_is_not_crosstalk(turns):
 
 def test_real_calls_without_crosstalk_have_none(public_data):
     turns = harper_valley.read(public_data("harper-valley")).turns
-    assert find_echoes(turns, "vendor", drop=False)[1].is_empty()
+    for version in (turns, untimed(turns)):
+        assert find_echoes(version, "vendor", drop=False)[1].is_empty()
 
 
 @given(st.lists(st.tuples(st.text("ab,É", min_size=1), st.booleans()), min_size=1))

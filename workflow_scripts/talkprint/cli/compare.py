@@ -4,10 +4,9 @@ import argparse
 from dataclasses import dataclass
 from pathlib import Path
 
-from talkprint.attribution.idiolect.echoes import Turn, without_echoes
-from talkprint.attribution.idiolect.features import Speech, tokenize
 from talkprint.attribution.idiolect.files import default_system, fitted_systems, model_file
-from talkprint.attribution.idiolect.model import RECIPE, Idiolect
+from talkprint.attribution.idiolect.model import Idiolect
+from talkprint.attribution.idiolect.speech import Speech, speech_in_call
 from talkprint.attribution.idiolect.verdict import Verdict, compare_texts
 from talkprint.errors import UserError, suggest
 from talkprint.formats.transcripts.calls import read_calls, sides_of, transcript_files
@@ -41,11 +40,8 @@ def _pick(source: Source, kind: str, asked: str | None, aliases: dict[str, str])
 
 def _by_speaker(turns: list[ParsedTurn], skip_turns: int, drops_echoes: bool) -> dict[str, Speech]:
     """Return the words of each speaker of a call. With no labels, the one speaker is ""."""
-    spoken = [Turn(turn.speaker or "", tokenize(turn.text or "")) for turn in turns]
-    by_speaker: dict[str, list[list[str]]] = {}
-    for speaker, words in without_echoes(spoken) if drops_echoes else spoken:
-        by_speaker.setdefault(speaker, []).append(words)
-    return {name: Speech(list(filter(None, own[skip_turns:]))) for name, own in by_speaker.items()}
+    speakers, texts = [turn.speaker or "" for turn in turns], [turn.text or "" for turn in turns]
+    return speech_in_call(speakers, texts, skip_turns, drops_echoes)
 
 
 def read_background(path: Path, skip_turns: int, drops_echoes: bool) -> list[Speech]:
@@ -71,7 +67,7 @@ def read_speech(source: Source, skip_turns: int = 0, drops_echoes: bool = True) 
         speaker = _pick(source, "speaker", source.speaker, sides | {s: s for s in sides.values()})
     elif source.speaker:
         raise UserError(f"{source.path} names no speakers. Do not pick one with --speaker.")
-    return _by_speaker(turns, skip_turns, drops_echoes).get(speaker, Speech([]))
+    return _by_speaker(turns, skip_turns, drops_echoes).get(speaker, Speech.of([]))
 
 
 def _read_model(study: Path, system: str | None) -> tuple[Idiolect, str]:
@@ -96,7 +92,7 @@ def compare(
             f"{study} cannot give a likelihood ratio for {system}: {model.speakers} of its train "
             "speakers are in several calls, too few to calibrate on. Run a study with more."
         )
-    reading = skip_turns, model.recipe >= RECIPE
+    reading = skip_turns, model.settings.drops_echoes
     sides = [read_speech(source, *reading) for source in (a, b)]
     others = read_background(background, *reading) if background else []
     name = model.borrowed_from or study.resolve().name

@@ -18,6 +18,12 @@ class IdiolectPlan:
             settings.idiolect.errors_from,
         )
         self.is_listed = any(model.kind == "idiolect" for model in settings.models)
+        # An import keeps its crosstalk by default, to be scored as written. idiolect need not.
+        self.keeping_crosstalk = [
+            name
+            for name, system in settings.systems.items()
+            if "crosstalk" in system.model_fields_set and not system.drops_crosstalk
+        ]
 
     def paired_with(self, system: str) -> list[str]:
         """Return the transcript, if any, from which a system's model learns real errors."""

@@ -12,8 +12,6 @@ from talkprint.attribution.idiolect.model import Idiolect, Sides, speech_by_side
 from talkprint.attribution.idiolect.scoring import Scorer
 from talkprint.attribution.idiolect.split_sides import split_side_rates
 from talkprint.errors import UserError
-from talkprint.quality.estimator import SystemEstimators
-from talkprint.quality.review import screening_labels
 from talkprint.stats import Resampling
 from talkprint.steps.attribution import EvaluationSettings
 from talkprint.storage.tables import (
@@ -30,8 +28,9 @@ from talkprint.storage.tables import (
 from talkprint.text.floors import FLOORS
 
 
-def read_test_sides(text: Path, sides: pl.DataFrame, skip_turns: int) -> Sides:
-    return speech_by_side(read_table(text, TEXT), sides.filter(split="test"), skip_turns)
+def read_test_sides(text: Path, sides: pl.DataFrame, skip_turns: int, drops_echoes: bool) -> Sides:
+    test = sides.filter(split="test")
+    return speech_by_side(read_table(text, TEXT), test, skip_turns, drops_echoes)
 
 
 def fit_idiolect(
@@ -43,11 +42,15 @@ def fit_idiolect(
     simulated: bool,
     out: Path,
     paired: Path | None = None,
+    drops_echoes: bool = True,
 ) -> None:
     """Fit idiolect on the train sides of one view of one transcript."""
     train = read_table(sides).filter(split="train")
     other = read_table(paired, TEXT) if paired else None
-    model = fit(training_set(read_table(text, TEXT), train, skip_turns, seed, paired=other))
+    turns = read_table(text, TEXT)
+    model = fit(
+        training_set(turns, train, skip_turns, seed, paired=other, drops_echoes=drops_echoes)
+    )
     model.model_copy(update={"synthetic": synthetic, "simulated": simulated}).write(out)
 
 
@@ -82,6 +85,7 @@ def score_idiolect(
     curves: Path,
     lengths: Path,
     adapts: bool = True,
+    drops_echoes: bool = True,
 ) -> None:
     """Score the test trials in every variant of one transcript, and assess the ratios.
 
@@ -90,7 +94,7 @@ def score_idiolect(
     all_sides, evaluation = read_table(sides), testing.evaluation(trials, sides)
     columns, adapted = {}, {}
     for path, text in zip(models, texts, strict=False):
-        tested = read_test_sides(text, all_sides, testing.skip_turns)
+        tested = read_test_sides(text, all_sides, testing.skip_turns, drops_echoes)
         scorer = _scorer(Idiolect.read(path), tested, adapts)
         columns[path.stem] = scorer.score_trials(tested, evaluation.trials)
         adapted[path.stem] = scorer.adapted
@@ -108,8 +112,10 @@ def score_idiolect(
     for floors in map(read_table, texts[len(models) :]):
         for variant in FLOORS:
             turns = floors.filter(variant=variant)
-            training = training_set(turns, train, testing.skip_turns, seed=0, errors=False)
-            tested = speech_by_side(turns, test, testing.skip_turns)
+            training = training_set(
+                turns, train, testing.skip_turns, seed=0, errors=False, drops_echoes=drops_echoes
+            )
+            tested = speech_by_side(turns, test, testing.skip_turns, drops_echoes)
             scorer = _scorer(fit(training, calibrated=False), tested, adapts)
             columns[variant] = scorer.score_trials(tested, evaluation.trials)
             adapted[variant] = scorer.adapted
@@ -126,6 +132,7 @@ def transfer_idiolect(
     testing: EvaluationSettings,
     out: Path,
     adapts: bool = True,
+    keeping_crosstalk: tuple[str, ...] = (),
 ) -> None:
     """Test the idiolect model of one system on the transcripts of every system."""
     fitted, evaluation = Idiolect.read(model), testing.evaluation(trials, sides)
@@ -134,7 +141,8 @@ def transfer_idiolect(
         metadata, transferred = read_metadata(path), None
         system, adapted = metadata["system"], metadata["adapted"][PLAIN]
         if system != trained_on:
-            tested = read_test_sides(text, read_table(sides), testing.skip_turns)
+            drops_echoes = system not in keeping_crosstalk
+            tested = read_test_sides(text, read_table(sides), testing.skip_turns, drops_echoes)
             scorer = _scorer(fitted, tested, adapts)
             transferred, adapted = scorer.score_trials(tested, evaluation.trials), scorer.adapted
         own = read_table(path)[PLAIN].to_numpy()
@@ -153,6 +161,7 @@ def look_up_sides(
     skip_turns: int,
     out: Path,
     adapts: bool = True,
+    keeping_crosstalk: tuple[str, ...] = (),
 ) -> None:
     """With one system's model, search for its test sides among every system's, and the reverse."""
     fitted, all_sides, tables = Idiolect.read(model), read_table(sides), []
@@ -160,7 +169,8 @@ def look_up_sides(
         return write_table(pl.DataFrame(), out)
 
     def read(system: str) -> Sides:
-        return read_test_sides(texts[systems.index(system)], all_sides, skip_turns)
+        text, drops_echoes = texts[systems.index(system)], system not in keeping_crosstalk
+        return read_test_sides(text, all_sides, skip_turns, drops_echoes)
 
     def embed(speech: Sides) -> Embedded:
         rows = all_sides.filter(pl.col("index").is_in(list(speech)))
@@ -189,10 +199,11 @@ def split_sides(
     resampling: Resampling,
     out: Path,
     model: Path | None = None,
+    drops_echoes: bool = True,
 ) -> None:
     """Search for one half of each side by the other. `model` is a borrowed one, if any."""
     fitted = Idiolect.read(model) if model else None
-    row = split_side_rates(read_table(text, TEXT), fitted, adapts, resampling)
+    row = split_side_rates(read_table(text, TEXT), fitted, adapts, resampling, drops_echoes)
     write_rows(filter(None, [row]), out, system=system)
 
 
@@ -217,6 +228,9 @@ def screen_turns(
     adapts: bool = True,
 ) -> None:
     """Rescore one recogniser's test trials, with turns predicted bad dropped or down-weighted."""
+    from talkprint.quality.estimator import SystemEstimators  # here, to spare the other steps
+    from talkprint.quality.review import screening_labels
+
     test_sides = read_table(sides).filter(split="test").select("index", *SIDE)
     turns = read_table(examples).join(test_sides, on=SIDE).sort("call", "position")
     turns = turns.filter(pl.int_range(pl.len()).over("index") >= testing.skip_turns)

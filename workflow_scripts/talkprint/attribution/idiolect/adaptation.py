@@ -1,28 +1,31 @@
 """Adapt an embedding space to the unlabelled sides of a corpus, the background."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
-from talkprint.attribution.idiolect.features import Speech, Vocabulary
+from talkprint.attribution.idiolect.features import Speech, Vocabulary, Weights, batches
 from talkprint.attribution.idiolect.learning import (
     MIN_SHARE,
     VARIANCE_POWER,
     length_trend,
     main_directions,
-    vocabulary_of,
+    min_sides,
+    unweighted_space,
+    variance_of,
     word_range_of,
 )
-from talkprint.attribution.idiolect.neighbours import links, normalised, sample
+from talkprint.attribution.idiolect.neighbours import coherence, links, normalised, sample
+from talkprint.attribution.idiolect.recipes import LATEST, RECIPES, Recipe
 from talkprint.attribution.idiolect.space import (
     SIDES_PER_BATCH,
     FeatureCounts,
     Matrix,
     Points,
     Space,
-    Weights,
+    column_products,
     compensate,
 )
 
@@ -56,16 +59,20 @@ class Part:
 @dataclass(frozen=True)
 class AdaptedSpace:
     parts: list[tuple[Part, float]]  # each with its share of the cosine
-    words: Matrix  # of each background side
-    halves_score: float  # the mean score of a side's two halves: how distinctive the speakers are
+    vectors: Matrix  # of each background side
+    words: Matrix
+    halves_score: float = 0  # of a side's two halves, on average: how distinctive the speakers are
+
+    @property
+    def coherence(self) -> float:
+        return coherence(normalised(self.vectors, self.words))
 
     def embed(self, sides: Sequence[Speech], weights: Weights = None) -> Points:
         """Embed a whole set of sides, which serve as each other's cohort."""
         ends = np.cumsum([0, *(len(part.space.scales) for part, _ in self.parts)])
         vectors = np.zeros((len(sides), ends[-1]), np.float32)
         words = np.zeros(len(sides), np.float32)
-        for first in range(0, len(sides), SIDES_PER_BATCH):
-            rows = slice(first, first + SIDES_PER_BATCH)
+        for rows in batches(len(sides), SIDES_PER_BATCH):
             for (part, share), start, end in zip(self.parts, ends, ends[1:], strict=False):
                 vocabulary = part.space.vocabulary
                 counts = FeatureCounts.of(sides[rows], vocabulary, weights and weights[rows])
@@ -90,9 +97,9 @@ def _recentred(space: Space, sides: Sequence[Speech], whole: FeatureCounts, shar
     """Move what the space takes as usual toward the background, by this share of the way."""
     rates = space.rates + share * (whole.rates - space.rates)
     low, high = np.average([space.word_range, word_range_of(whole)], 0, [1 - share, share]).tolist()
-    trend = length_trend(sides, space.vocabulary, whole, rates, (low, high))
-    trend = space.trend + share * (trend - space.trend)
-    return space.model_copy(update={"rates": rates, "word_range": (low, high), "trend": trend})
+    space = space.model_copy(update={"rates": rates, "word_range": (low, high)})
+    trend = space.trend + share * (length_trend(space, sides, whole) - space.trend)
+    return space.model_copy(update={"trend": trend})
 
 
 def _halves_score(space: Space, halves: Halves) -> float:
@@ -101,37 +108,30 @@ def _halves_score(space: Space, halves: Halves) -> float:
     return float(np.mean([(cosines - p.cohort_mean) / p.cohort_std for p in (first, second)]))
 
 
-def _own_part(sides: Sequence[Speech], linked: sparse.csr_array | None) -> tuple[Part, Matrix]:
+def _own_part(
+    sides: Sequence[Speech], linked: sparse.csr_array | None, recipe: Recipe
+) -> tuple[Part, Matrix]:
     """Learn a space on the background's own words. Return it, and the background's vectors.
 
     A feature counts if linked sides agree on it. With no links, halves stand in for them; but they
     share their topic, so only widespread features are used.
     """
-    vocabulary = vocabulary_of(sides, UNLINKED_SIDE_SHARE if linked is None else OWN_SIDE_SHARE)
+    side_share = UNLINKED_SIDE_SHARE if linked is None else OWN_SIDE_SHARE
+    vocabulary = Vocabulary.fit(sides, min_sides(len(sides), side_share))
     halves = _count_halves(sides, vocabulary)
     whole = halves[0] + halves[1]
-    rates, word_range = whole.rates, word_range_of(whole)
-    trend = length_trend(sides, vocabulary, whole, rates, word_range)
-    values = whole.residuals(rates, word_range, trend)
-    variance = values.var(0) + 1e-6
+    space, values = unweighted_space(sides, vocabulary, whole, recipe)
+    variance = variance_of(values) + 1e-6
     if linked is None:
-        first, second = (half.residuals(rates, word_range, trend) for half in halves)
-        share = (first * second).mean(0) / ((first.var(0) + second.var(0)) / 2 + 1e-6)
+        first, second = map(space.residuals, halves)
+        spread = (variance_of(first) + variance_of(second)) / 2 + 1e-6
+        share = column_products(first, second) / spread
     else:
-        share = (linked @ values * values).sum(0) / linked.sum() / variance
+        share = column_products(linked @ values, values) * len(values) / linked.sum() / variance
     best = np.sort(np.argsort(-share, kind="stable")[:OWN_FEATURES])
-    kept = best[(share[best] > MIN_SHARE) & (values.std(0)[best] > 1e-3)]
-    nothing = np.zeros((0, len(kept)), np.float32)
-    space = Space(
-        vocabulary=Vocabulary(words=vocabulary.words, keys=vocabulary.keys[kept]),
-        rates=rates[kept],
-        word_range=word_range,
-        trend=trend[:, kept],
-        scales=np.sqrt((share[kept] - MIN_SHARE) / variance[kept] ** VARIANCE_POWER),
-        directions=nothing,
-        shares=np.zeros(0, np.float32),
-        cohort=nothing,
-    )
+    kept = best[(share[best] > MIN_SHARE) & (variance[best] > 2e-6)]
+    weights = (share[kept] - MIN_SHARE) / variance[kept] ** VARIANCE_POWER
+    space = space.weighted(kept, np.sqrt(weights))
     part = Part.of(space, (halves[0].only(kept), halves[1].only(kept)))
     return part, part.vectors(whole.only(kept))
 
@@ -143,17 +143,22 @@ def _background(sides: Sequence[Speech]) -> tuple[list[Speech], Matrix]:
 
 
 def _with_own_part(
-    first: Part, points: Points, sides: list[Speech], speakers: float
-) -> list[tuple[Part, float]]:
+    first: Part, points: Points, sides: list[Speech], speakers: float, recipe: Recipe
+) -> AdaptedSpace:
     """Add a space learnt from the links that a first one finds, which has `speakers` behind it."""
     linked = links(points)
-    if (evidence := float(linked.sum())) < MIN_LINKS:
-        return [(first, 1.0)]
+    evidence = float(linked.sum())
     share = MAX_OWN_SHARE * evidence / (evidence + PRIOR_LINKS + LINKS_PER_SPEAKER * speakers)
-    return [(first, 1 - share), (_own_part(sides, linked)[0], share)]
+    if evidence < MIN_LINKS or share < recipe.min_own_share:
+        return AdaptedSpace([(first, 1.0)], points.vectors, points.words)
+    own, vectors = _own_part(sides, linked, recipe)
+    vectors = np.hstack([points.vectors * (1 - share) ** 0.5, vectors * share**0.5])
+    return AdaptedSpace([(first, 1 - share), (own, share)], vectors, points.words)
 
 
-def adapt(space: Space, speakers: int, background: Sequence[Speech]) -> AdaptedSpace | None:
+def adapt(
+    space: Space, speakers: int, background: Sequence[Speech], recipe: Recipe
+) -> AdaptedSpace | None:
     """Adapt a space that was learnt from so many speakers, unless the background is too small."""
     sides, words = _background(background)
     if len(sides) < MIN_BACKGROUND or not len(space.scales):
@@ -165,10 +170,12 @@ def adapt(space: Space, speakers: int, background: Sequence[Speech]) -> AdaptedS
         return None
     novelty = shift / (shift + USUAL_SHIFT + 1 / len(sides))
     space = _recentred(space, sides, whole, novelty)
-    part = Part.of(space, halves)
+    # Sides are linked by what few share, so the directions in which all vary are removed further.
+    shares = 1 - (1 - space.shares) ** recipe.suppressions
+    part = Part.of(space.model_copy(update={"shares": shares}), halves)
     points = normalised(part.vectors(whole), words)
-    parts = _with_own_part(part, points, sides, (1 - novelty) * speakers)
-    return AdaptedSpace(parts, words, _halves_score(space, halves))
+    adapted = _with_own_part(part, points, sides, (1 - novelty) * speakers, recipe)
+    return replace(adapted, halves_score=_halves_score(space, halves))
 
 
 def learn_without_labels(background: Sequence[Speech]) -> AdaptedSpace | None:
@@ -176,5 +183,5 @@ def learn_without_labels(background: Sequence[Speech]) -> AdaptedSpace | None:
     sides, words = _background(background)
     if len(sides) < MIN_BACKGROUND:
         return None
-    part, vectors = _own_part(sides, None)
-    return AdaptedSpace(_with_own_part(part, normalised(vectors, words), sides, 0), words, 0)
+    part, vectors = _own_part(sides, None, recipe := RECIPES[LATEST])
+    return _with_own_part(part, normalised(vectors, words), sides, 0, recipe)

@@ -7,10 +7,10 @@ import polars as pl
 from sklearn.isotonic import IsotonicRegression
 
 from talkprint.attribution.evaluation import Evaluation
-from talkprint.attribution.idiolect.features import Speech, tokenize
 from talkprint.attribution.idiolect.learning import LENGTHS
 from talkprint.attribution.idiolect.model import Idiolect, Sides
 from talkprint.attribution.idiolect.scoring import Scorer
+from talkprint.attribution.idiolect.speech import Speech, tokenize
 from talkprint.stats import Estimate, Floats
 from talkprint.storage.tables import DIFFICULTIES, Row
 
@@ -94,8 +94,10 @@ def screening_rows(
 
     The ordered turns have index, text, expected_wer and good.
     """
-    tokens = pl.Series([tokenize(text) for text in turns["text"]], dtype=pl.List(pl.String))
-    turns = turns.with_columns(words=tokens).filter(pl.col("words").list.len() > 0)
+    turns = turns.with_columns(
+        words=pl.Series([len(tokenize(t)) for t in turns["text"]], dtype=int)
+    )
+    turns = turns.filter(pl.col("words") > 0)
     good = pl.col("good").cast(float)
     weights = {
         "all": pl.lit(1.0),
@@ -104,8 +106,8 @@ def screening_rows(
         "weigh": 1 - pl.col("expected_wer"),
     }
     turns = turns.with_columns(**weights)
-    by_side = turns.group_by("index").agg("words", *weights).sort("index")
-    sides = {index: Speech(words) for index, words in by_side.select("index", "words").iter_rows()}
+    by_side = turns.group_by("index").agg("text", *weights).sort("index")
+    sides = {index: Speech.of(texts) for index, texts in by_side.select("index", "text").rows()}
     scorer = Scorer.of(model, list(sides.values()), adapts)
     scores = {
         name: scorer.score_trials(sides, evaluation.trials, by_side[name].to_list())
@@ -113,7 +115,7 @@ def screening_rows(
         if not turns[name].has_nulls()
     }
     for name in scores:
-        kept = np.average(turns[name], weights=turns["words"].list.len()) if len(turns) else None
+        kept = np.average(turns[name], weights=turns["words"]) if len(turns) else None
         for difficulty in DIFFICULTIES:
             selected = evaluation.at(difficulty)
             change = evaluation.difference(scores[name], scores["all"], selected)

@@ -7,7 +7,8 @@ import numpy as np
 from talkprint.storage.fitted_models import Array, Stored
 
 NEUTRAL_SHARE, MIN_NEUTRAL, SEPARATION_RANGE = 0.41, 0.1, (0.05, 1.2)
-KNEE, GAIN = 2.3, 1.65
+KNEE, GAIN, OFFSET = 2.7, 2.2, 0.93
+OLD_KNEE, OLD_GAIN = 2.3, 1.65  # of a recipe that does not use coherence
 
 
 def length_terms(words_a: np.ndarray, words_b: np.ndarray, limits: tuple[float, float]) -> list:
@@ -59,17 +60,27 @@ class AdaptedCalibration(Calibration):
     """A calibration carried over to a corpus without labels. It is never saved."""
 
     separation: float  # how distinctive the speakers are there, where the train speakers have 1
+    gain: float | None  # the slope there, as a multiple of the fitted one
 
     @classmethod
-    def of(cls, calibration: Calibration, words: np.ndarray, halves_score: float) -> Self:
-        """`words` and `halves_score` are those of the corpus's sides."""
-        slope, offset = calibration.line(words, words)
+    def of(
+        cls, fitted: Calibration, words: np.ndarray, halves_score: float, coherence: float | None
+    ) -> Self:
+        """`words`, `halves_score` and `coherence` are those of the corpus's sides."""
+        slope, offset = fitted.line(words, words)
         neutral = max(float(np.mean(-offset / slope)), MIN_NEUTRAL)  # the score whose ratio is 1
         separation = float(np.clip(NEUTRAL_SHARE * halves_score / neutral, *SEPARATION_RANGE))
-        return cls(**dict(calibration), separation=separation)
+        # Halves share a topic, so they alone would overrate long sides that have few habits.
+        gain = coherence and GAIN * coherence * float(separation / slope.mean()) ** 0.5
+        return cls(**dict(fitted), separation=separation, gain=gain)
 
     def log10_lr(self, scores: np.ndarray, words_a: np.ndarray, words_b: np.ndarray) -> np.ndarray:
         """Pooling inflates the score of a linked pair, right or wrong, so high scores are bent."""
         slope, offset = self.line(words_a, words_b)
-        line = slope * KNEE * np.arcsinh(scores / KNEE) + self.separation * offset
-        return np.where((words_a > 0) & (words_b > 0), GAIN * self.separation**0.5 * line, 0)
+        if self.gain:
+            slope = self.gain * slope
+            ratios = slope * (KNEE * np.arcsinh(scores / KNEE) - OFFSET * slope)
+        else:
+            line = slope * OLD_KNEE * np.arcsinh(scores / OLD_KNEE) + self.separation * offset
+            ratios = OLD_GAIN * self.separation**0.5 * line
+        return np.where((words_a > 0) & (words_b > 0), ratios, 0)

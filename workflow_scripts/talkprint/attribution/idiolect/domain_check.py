@@ -4,14 +4,15 @@ Two texts that differ from it in the same way, such as two subtitle files, look 
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from talkprint.attribution.idiolect.features import COMMON_WORDS, Speech
 from talkprint.attribution.idiolect.neighbours import sample
+from talkprint.attribution.idiolect.recipes import Recipe
 from talkprint.attribution.idiolect.space import FeatureCounts, Space
+from talkprint.attribution.idiolect.speech import LEXICON, WordTable
 from talkprint.storage.fitted_models import Array, Stored
 from talkprint.text.english.standard import FILLER
 
@@ -20,50 +21,80 @@ MIN_DEVIATION = 0.02
 SHARED_Z_LIMIT = 2  # applies if both texts deviate in the same direction
 # The distances at which a log ratio is halved. Chance moves two texts further than a corpus's mean.
 PAIR_DISTANCE, CORPUS_DISTANCE, STEEPNESS = 2.6, 1.8, 8
+JARGON_WEIGHT, DISCOUNT_POWER, SHORT_TEXT, USUAL_DISCOUNT = 42, 1.6, 400, 0.15
 Group = tuple[list[str], list[Speech]]  # ranked words, and sides that had no part in ranking them
+
+
+class Way(NamedTuple):
+    """One direction in which a text may be off on a measure."""
+
+    discount: float  # its weight in `discount`
+    doubt: str | None = None  # None: a text may be off this way
+    is_layout: bool = False  # it comes from how the file is cut into turns
 
 
 class Measure(NamedTuple):
     weight: float  # in the distance
-    too_low: str | None  # None: a text may deviate this way
-    too_high: str | None
+    too_low: Way
+    too_high: Way
     z_limit: float = 3
 
 
 # In the order of `_measures`. A model of recipe 1 has only the first four.
 MEASURES = (
-    Measure(0.5, "its turns are far shorter, as subtitles are", "its turns are far longer"),
-    Measure(0.5, "its turns are all of similar length, as wrapped lines are", None),
-    Measure(0.7, "it has far fewer of the common words", None),
-    Measure(0.5, None, "its habits are far from those of any train speaker"),
-    Measure(2.0, None, "it has far more unfamiliar words"),
-    Measure(0.7, None, "its shortest turns have other words"),
-    Measure(1.0, 'it has far fewer fillers, such as "um"', "it has far more fillers", 2.5),
+    Measure(
+        0.5,
+        Way(0.15, "its turns are far shorter, as subtitles are", is_layout=True),
+        Way(0.1, "its turns are far longer", is_layout=True),
+    ),
+    Measure(
+        0.5,
+        Way(0.32, "its turns are all of similar length, as wrapped lines are", is_layout=True),
+        Way(0),
+    ),
+    Measure(0.7, Way(0.1, "it has far fewer of the common words"), Way(0)),
+    Measure(0.5, Way(0), Way(0.23, "its habits are far from those of any train speaker")),
+    Measure(2.0, Way(0), Way(0.68, "it has far more unfamiliar words")),
+    Measure(0.7, Way(0.34), Way(0.22, "its shortest turns have other words")),
+    Measure(
+        1.0,
+        Way(0.44, 'it has far fewer fillers, such as "um"'),
+        Way(0.2, "it has far more fillers"),
+        z_limit=2.5,
+    ),
 )
 
 
 def _measures(space: Space, words: list[str], sides: Sequence[Speech]) -> np.ndarray:
-    rank = {word: n for n, word in enumerate(words)}
-    distances = np.linalg.norm(space.scaled(FeatureCounts.of(sides, space.vocabulary)), axis=1)
-    rows = []
-    for side, distance in zip(sides, distances, strict=True):
-        lengths, spoken = np.array([len(turn) for turn in side.turns]), list(chain(*side.turns))
-        ranks = np.array([rank.get(word, len(rank)) for word in spoken])
-        # Three common words stand in, for a side that has few turns of one or two words.
-        in_short_turns = np.append(ranks[np.repeat(lengths <= 2, lengths)], [10] * 3)
-        fillers = sum(spoken.count(word) for word in set(spoken) if FILLER.fullmatch(word))
-        rows.append(
-            [
-                np.log(np.average(lengths, weights=lengths)),  # averaged over words, not turns
-                np.log(lengths).std(),
-                np.mean(ranks < min(COMMON_WORDS, len(rank))),
-                np.log(distance + 1e-6),
-                np.sqrt(np.mean(ranks == len(rank))),
-                np.log(in_short_turns + 20).mean(),
-                np.sqrt(fillers / len(spoken)),
-            ]
-        )
-    return np.array(rows).reshape(len(sides), len(MEASURES))
+    if not sides:
+        return np.zeros((0, len(MEASURES)))
+    counts = FeatureCounts.of(sides, space.vocabulary)
+    ids, lengths = (np.concatenate([getattr(s, n) for s in sides]) for n in ("ids", "lengths"))
+    side_of_turn = np.repeat(np.arange(len(sides)), counts.turns.astype(int))
+    side_of_word = np.repeat(side_of_turn, lengths)
+
+    def by_word(values: np.ndarray) -> np.ndarray:
+        return np.bincount(side_of_word, values) / counts.words
+
+    def by_turn(values: np.ndarray) -> np.ndarray:
+        return np.bincount(side_of_turn, values) / counts.turns
+
+    ranks, length = WordTable(words, 0, len(words))[ids], np.repeat(lengths, lengths)
+    fillers = [n for n in np.flatnonzero(np.bincount(ids)) if FILLER.fullmatch(LEXICON.words[n])]
+    # Three common words stand in, for a side that has few turns of one or two words.
+    short, stand_ins = length <= 2, 3 / counts.words
+    rarity = by_word(short * np.log(ranks + 20)) + stand_ins * np.log(10 + 20)
+    return np.column_stack(
+        [
+            np.log(by_word(length)),
+            np.sqrt(by_turn(np.square(np.log(lengths) - by_turn(np.log(lengths))[side_of_turn]))),
+            by_word(ranks < min(COMMON_WORDS, len(words))),
+            np.log(np.linalg.norm(space.scaled(counts), axis=1) + 1e-6),
+            np.sqrt(by_word(ranks == len(words))),
+            rarity / (by_word(short) + stand_ins),
+            np.sqrt(by_word(np.isin(ids, fillers))),
+        ]
+    )
 
 
 class DomainNorms(Stored):
@@ -99,15 +130,42 @@ def deviations(norms: list[DomainNorms], space: Space, sides: Sequence[Speech]) 
 
 
 def _trust(z_scores: np.ndarray, halved_at: float) -> float:
-    weights = [[m.weight * bool(way) for way in (m.too_low, m.too_high)] for m in MEASURES]
+    weights = [[m.weight * bool(way.doubt) for way in (m.too_low, m.too_high)] for m in MEASURES]
     low, high = np.transpose(weights)
     distance = np.sqrt(np.square(z_scores * np.where(z_scores < 0, low, high)).sum(1).mean())
     return round(1 / (1 + float(distance / halved_at) ** STEEPNESS), 3)
 
 
-def trust_in_pair(z_scores: np.ndarray) -> float:
+def _shared_jargon(sides: Sequence[Speech], familiar: list[str]) -> float:
+    """Return the share of two texts that is unfamiliar words which both use."""
+    ranks, size = WordTable(familiar, 0, others=-1), len(LEXICON.words)
+    one, two = (np.bincount(s.ids[ranks[s.ids] < 0], minlength=size) / s.words for s in sides)
+    return float(np.sqrt(one * two).sum())
+
+
+def discount(z_scores: np.ndarray, sides: Sequence[Speech], familiar: list[str]) -> float:
+    """Return how much of two texts' log10 ratio may be due to a style that they share."""
+    z = z_scores.mean(0)
+    low, high = np.transpose([(m.too_low.discount, m.too_high.discount) for m in MEASURES])
+    jargon = JARGON_WEIGHT * _shared_jargon(sides, familiar)
+    distance = np.linalg.norm([*z * np.where(z < 0, low, high), jargon])
+    shortness = max(SHORT_TEXT / min(side.words for side in sides), 1)  # which hides a difference
+    return max(float(distance**DISCOUNT_POWER * shortness**0.5) - USUAL_DISCOUNT, 0)
+
+
+def trust_in_pair(
+    log10_lr: float,
+    z_scores: np.ndarray,
+    sides: Sequence[Speech],
+    familiar: list[str],
+    recipe: Recipe,
+) -> float:
     """Return the factor, from 0 to 1, by which to shrink the log ratio of two texts."""
-    return _trust(z_scores, PAIR_DISTANCE)
+    if not recipe.discounts:
+        return _trust(z_scores, PAIR_DISTANCE)
+    if log10_lr <= 0:  # a shared style only ever makes two speakers look like one
+        return 1.0
+    return round(max(1 - discount(z_scores, sides, familiar) / log10_lr, 0), 3)
 
 
 def trust_in_corpus(norms: list[DomainNorms], space: Space, sides: Sequence[Speech]) -> float:
@@ -119,7 +177,7 @@ def trust_in_corpus(norms: list[DomainNorms], space: Space, sides: Sequence[Spee
     return _trust(z_scores.mean(0, keepdims=True), CORPUS_DISTANCE)
 
 
-def mismatches(z_scores: np.ndarray) -> Iterator[list[str]]:
+def mismatches(z_scores: np.ndarray) -> Iterator[list[Way]]:
     """Yield, for each of two texts, the ways in which it is far from the usual sides."""
     shared = (z_scores.min(0) > SHARED_Z_LIMIT) | (z_scores.max(0) < -SHARED_Z_LIMIT)
     for row in z_scores:
@@ -128,4 +186,4 @@ def mismatches(z_scores: np.ndarray) -> Iterator[list[str]]:
             for measure, z, both in zip(MEASURES, row, shared, strict=True)
             if both or abs(z) > measure.z_limit
         ]
-        yield list(filter(None, ways))
+        yield [way for way in ways if way.doubt]

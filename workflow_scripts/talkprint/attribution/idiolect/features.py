@@ -1,26 +1,24 @@
 """The features (habits of speech) that idiolect counts, each packed into one integer key."""
 
-import re
-import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import cached_property
-from itertools import chain, repeat
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from talkprint.attribution.idiolect.speech import LEXICON, Integers, WordTable
+from talkprint.attribution.idiolect.speech import Speech as Speech
 from talkprint.storage.fitted_models import Array, Stored
 
-Integers = NDArray[np.int64]
+Weights = Sequence[Sequence[float]] | None  # for each side, the weight of each turn
 EDGE, RARE, FIRST_WORD = 1, 2, 3  # word codes: a turn boundary, a masked word, the first real one
 COMMON_WORDS = 400  # in n-grams, all other words are masked as RARE, which hides the topic
 MAX_WORDS, MAX_FEATURES = 10_000, 15_000
 SHORT_TURN_WORDS, MAX_REPEAT_GAP = 3, 4
 BITS = 16  # a key has four fields of this width: the kind of habit, and three slots
-PUNCTUATION = re.compile(r"[^\w\s]|_")
+SIDES_AT_ONCE = 32  # so few that their arrays stay in the processor's cache
 
 
 class Habit(IntEnum):
@@ -33,78 +31,104 @@ class Habit(IntEnum):
     CLOSING = 6
 
 
-class Speech(NamedTuple):
-    """One side's turns, as words without case or punctuation."""
+class Occurrences(NamedTuple):
+    """One kind of habit in some sides: the words at which it occurs, and its slots there."""
 
-    turns: list[list[str]]
-
-    @classmethod
-    def of(cls, utterances: Iterable[str]) -> Self:
-        return cls([words for text in utterances if (words := tokenize(text))])
+    habit: Habit
+    at: Integers | slice
+    first: Integers | int
+    second: Integers | int = 0
+    third: Integers | int = 0
 
     @property
-    def words(self) -> int:
-        return sum(map(len, self.turns))
-
-    def truncated(self, words: int) -> "Speech":
-        kept = []
-        for turn in self.turns:
-            if words > 0:
-                kept.append(turn[:words])
-            words -= len(turn)
-        return Speech(kept)
-
-    def halves(self) -> tuple["Speech", "Speech"]:
-        """Split at the end of the turn that is nearest the middle, or within a dominant turn."""
-        ends, middle = np.cumsum([0, *map(len, self.turns)]), self.words // 2
-        turn = int(abs(ends - middle).argmin())
-        if abs(ends[turn] - middle) <= middle / 2:
-            return Speech(self.turns[:turn]), Speech(self.turns[turn:])
-        turn = int(np.searchsorted(ends, middle)) - 1
-        rest = self.turns[turn][middle - ends[turn] :]
-        return self.truncated(middle), Speech([rest, *self.turns[turn + 1 :]])
+    def keys(self) -> Integers:
+        prefix = (np.int64(self.habit) << BITS | self.first) << BITS | self.second
+        return prefix << BITS | self.third  # type: ignore
 
 
-def tokenize(text: str) -> list[str]:
-    return PUNCTUATION.sub("", unicodedata.normalize("NFC", text.casefold())).split()
-
-
-def _key(habit: Habit, *slots: Integers | int) -> Integers:
-    key = np.int64(habit) << 3 * BITS
-    return key + sum(slot << (2 - n) * BITS for n, slot in enumerate(slots))  # type: ignore
-
-
-def find_habits(speech: Speech, codes: dict[str, int]) -> tuple[Integers, Integers]:
-    """Return the key of every occurrence of a habit, and the index of its turn."""
-    lengths = np.array([len(turn) for turn in speech.turns], np.int64)
-    # These arrays have an entry for each word. `before` and `after` count words within its turn.
-    turn = np.repeat(np.arange(len(lengths)), lengths)
-    word = np.fromiter(map(codes.get, chain(*speech.turns), repeat(RARE)), np.int64, len(turn))
+def find_habits(sides: Sequence[Speech], codes: WordTable) -> Iterator[Occurrences]:
+    """Find every habit. Words are numbered through all the sides."""
+    lengths = np.concatenate([side.lengths for side in sides])
+    last = lengths.cumsum() - 1
+    first = last + 1 - lengths
+    word = codes[np.concatenate([side.ids for side in sides])]
     common = np.where(word < FIRST_WORD + COMMON_WORDS, word, RARE)
-    before = np.arange(len(turn)) - (np.cumsum(lengths) - lengths)[turn]
-    after, short = lengths[turn] - 1 - before, lengths[turn] <= SHORT_TURN_WORDS
-    left = np.where(before > 0, np.roll(common, 1), EDGE)
-    right = np.where(after > 0, np.roll(common, -1), EDGE)
-    everywhere, any_word = slice(None), np.zeros_like(common)
-    patterns = [
-        (_key(Habit.PHRASE, common), everywhere),
-        (_key(Habit.PHRASE, word), (word != common)),
-        (_key(Habit.PHRASE, left, common), everywhere),
-        (_key(Habit.PHRASE, common, right), after == 0),
-        (_key(Habit.PHRASE, left, common, right), everywhere),
-        (_key(Habit.PHRASE, left, RARE, right), common != RARE),  # a skip-gram, robust to errors
-        (_key(Habit.TURN_LENGTH, np.log2(lengths[turn]).astype(np.int64)), before == 0),
-        (_key(Habit.IN_SHORT_TURN, common), short),
-        (_key(Habit.OPENING, common), ~short & (before < 3)),
-        (_key(Habit.CLOSING, common), ~short & (after < 2)),
-    ]
+    left, right = np.roll(common, 1), np.roll(common, -1)
+    left[first], right[last] = EDGE, EDGE
+    everywhere, masked = slice(None), np.flatnonzero(word != common)
+    yield Occurrences(Habit.PHRASE, everywhere, common)
+    yield Occurrences(Habit.PHRASE, masked, word[masked])
+    yield Occurrences(Habit.PHRASE, everywhere, left, common)
+    yield Occurrences(Habit.PHRASE, last, common[last], EDGE)
+    yield Occurrences(Habit.PHRASE, everywhere, left, common, right)
+    at = np.flatnonzero(common != RARE)
+    yield Occurrences(Habit.PHRASE, at, left[at], RARE, right[at])  # a skip-gram, robust to errors
+    yield Occurrences(Habit.TURN_LENGTH, first, np.log2(lengths).astype(np.int64))
+    short = lengths <= SHORT_TURN_WORDS
+    for habit, at in (
+        (Habit.IN_SHORT_TURN, np.flatnonzero(np.repeat(short, lengths))),
+        (Habit.OPENING, np.add.outer(first[~short], range(3)).ravel()),
+        (Habit.CLOSING, np.subtract.outer(last[~short], range(2)).ravel()),
+    ):
+        yield Occurrences(habit, at, common[at])
+    turn_start = np.repeat(first, lengths)
     for gap in range(1, MAX_REPEAT_GAP + 1):
-        repeated = (before >= gap) & (word == np.roll(word, gap)) & (word != RARE)
-        patterns += [(_key(Habit.REPEAT, gap, slot), repeated) for slot in (any_word, common)]
+        at = np.flatnonzero(word[gap:] == word[:-gap]) + gap
+        at = at[(at - gap >= turn_start[at]) & (word[at] != RARE)]
+        yield Occurrences(Habit.REPEAT, at, gap, np.zeros_like(at))  # of any word
+        yield Occurrences(Habit.REPEAT, at, gap, common[at])
         if gap > 1:
-            patterns.append((_key(Habit.RESTART, gap, left), repeated))
-    keys = np.concatenate([key[where] for key, where in patterns])
-    return keys, np.concatenate([turn[where] for _, where in patterns])
+            yield Occurrences(Habit.RESTART, at, gap, left[at])
+
+
+def batches(count: int, size: int) -> Iterator[slice]:
+    return (slice(first, first + size) for first in range(0, count, size))
+
+
+def _side_of_each_word(sides: Sequence[Speech]) -> Integers:
+    return np.repeat(np.arange(len(sides)), [side.words for side in sides])
+
+
+def _distinct(values: np.ndarray) -> np.ndarray:
+    ordered = np.sort(values)  # many times faster than the hashing of `np.unique`
+    return ordered[np.diff(ordered, prepend=-1) != 0]
+
+
+def ranked_words(sides: Sequence[Speech], min_sides: int) -> list[str]:
+    """Return the words that so many sides use, from the most widespread down."""
+    sides_using = np.bincount(np.concatenate([_distinct(side.ids) for side in sides]))
+    used = np.flatnonzero(sides_using >= min_sides).tolist()
+    ranked = sorted((-int(sides_using[n]), LEXICON.words[n]) for n in used)
+    return [word for _, word in ranked[:MAX_WORDS]]
+
+
+def _keys_by_side(sides: Sequence[Speech], codes: WordTable) -> Integers:
+    """Return each key once for every side that has the habit."""
+    side = _side_of_each_word(sides)
+    found = [each.keys * len(sides) + side[each.at] for each in find_habits(sides, codes)]
+    return _distinct(np.concatenate(found)) // len(sides)
+
+
+class Trie:
+    """Find a habit's place among some keys, from 1 up, slot by slot. It is 0 if it has none."""
+
+    WIDTH = FIRST_WORD + COMMON_WORDS  # only the first slot can hold an uncommon word
+
+    def __init__(self, keys: Integers, words: int) -> None:
+        self._tables, node, nodes = [], keys >> 3 * BITS, len(Habit)
+        for slot, width in ((2, self.WIDTH + words), (1, self.WIDTH), (0, self.WIDTH)):
+            prefix = keys >> slot * BITS
+            child = np.cumsum(np.diff(prefix, prepend=-1) != 0)
+            table = np.zeros((nodes, width), np.uint16)
+            table[node, prefix % 2**BITS] = child
+            self._tables.append(table)
+            node, nodes = child, child.max(initial=0) + 1
+
+    def __getitem__(self, found: Occurrences) -> np.ndarray:
+        node = self._tables[0][found.habit].take(found.first)
+        for table, slot in zip(self._tables[1:], (found.second, found.third), strict=True):
+            node = table.take(node.astype(np.int64) * self.WIDTH + slot)
+        return node
 
 
 class Vocabulary(Stored):
@@ -113,26 +137,35 @@ class Vocabulary(Stored):
 
     @classmethod
     def fit(cls, sides: Sequence[Speech], min_sides: int) -> Self:
-        sides_using = Counter(word for side in sides for word in set(chain(*side.turns)))
-        ranked = sorted(sides_using, key=lambda word: (-sides_using[word], word))[:MAX_WORDS]
-        words = [word for word in ranked if sides_using[word] >= min_sides]
-        codes = {word: code for code, word in enumerate(words, FIRST_WORD)}
-        seen = np.concatenate([np.unique(find_habits(side, codes)[0]) for side in sides])
-        keys, side_counts = np.unique(seen, return_counts=True)
+        words = ranked_words(sides, min_sides)
+        codes = WordTable(words, FIRST_WORD, RARE)
+        seen = [_keys_by_side(sides[rows], codes) for rows in batches(len(sides), SIDES_AT_ONCE)]
+        keys, side_counts = np.unique(np.concatenate(seen), return_counts=True)
+        keys, side_counts = keys[side_counts >= min_sides], side_counts[side_counts >= min_sides]
         kept = np.argsort(-side_counts, kind="stable")[:MAX_FEATURES]
-        return cls(words=words, keys=np.sort(keys[kept[side_counts[kept] >= min_sides]]))
+        return cls(words=words, keys=np.sort(keys[kept]))
 
     @cached_property
-    def _codes(self) -> dict[str, int]:
-        return {word: code for code, word in enumerate(self.words, FIRST_WORD)}
+    def _lookups(self) -> tuple[WordTable, Trie]:
+        return WordTable(self.words, FIRST_WORD, RARE), Trie(self.keys, len(self.words))
 
-    def count(self, speech: Speech, weights: np.ndarray | None = None) -> NDArray[np.float32]:
-        """Count each feature. If `weights` is given, each turn counts by its weight."""
-        keys, turn = find_habits(speech, self._codes)
-        column = np.searchsorted(self.keys, keys)
-        known = np.append(self.keys, -1)[column] == keys
-        occurrence_weights = None if weights is None else weights[turn[known]]
-        return np.bincount(column[known], occurrence_weights, len(self.keys)).astype(np.float32)
+    def count(self, speech: Speech) -> NDArray[np.float32]:
+        return self.count_each([speech])[0]
+
+    def count_each(self, sides: Sequence[Speech], weights: Weights = None) -> NDArray[np.float32]:
+        """Count each feature in each side. With `weights`, each turn counts by its weight."""
+        (codes, columns), width = self._lookups, len(self.keys) + 1
+        counts = np.empty((len(sides), len(self.keys)), np.float32)
+        for rows in batches(len(sides), SIDES_AT_ONCE):
+            batch, weight = sides[rows], None
+            found, row = list(find_habits(batch, codes)), _side_of_each_word(batch) * width
+            cells = np.concatenate([row[each.at] + columns[each] for each in found])
+            if weights is not None:
+                lengths = np.concatenate([side.lengths for side in batch])
+                by_word = np.repeat(np.concatenate(weights[rows]), lengths)
+                weight = np.concatenate([by_word[each.at] for each in found])
+            counts[rows] = np.bincount(cells, weight, len(batch) * width).reshape(-1, width)[:, 1:]
+        return counts
 
     def describe(self, column: int) -> str:
         key = int(self.keys[column])

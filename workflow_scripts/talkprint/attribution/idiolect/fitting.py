@@ -7,9 +7,12 @@ import polars as pl
 from sklearn.linear_model import LogisticRegression
 
 from talkprint.attribution.idiolect.calibration import Calibration, ErrorRates, length_terms
-from talkprint.attribution.idiolect.domain_check import fit_norms
-from talkprint.attribution.idiolect.learning import LENGTHS, TrainingSet, learn_space, with_errors
-from talkprint.attribution.idiolect.model import RECIPE, Idiolect, speech_by_side
+from talkprint.attribution.idiolect.domain_check import Group, fit_norms
+from talkprint.attribution.idiolect.features import ranked_words
+from talkprint.attribution.idiolect.learning import LENGTHS, Learner, TrainingSet, min_sides
+from talkprint.attribution.idiolect.mishearing import with_errors
+from talkprint.attribution.idiolect.model import Idiolect, speech_by_side
+from talkprint.attribution.idiolect.recipes import LATEST
 from talkprint.attribution.idiolect.space import Space
 from talkprint.attribution.trials import codes, pairs_within
 from talkprint.storage.files import seed_of
@@ -28,6 +31,7 @@ def training_set(
     seed: int,
     errors: bool = True,
     paired: pl.DataFrame | None = None,
+    drops_echoes: bool = True,
 ) -> TrainingSet:
     """Select up to MAX_SIDES, speaker by speaker in seeded order, repeat speakers first.
 
@@ -38,13 +42,13 @@ def training_set(
     order = [seed_of("idiolect", seed, speaker) >> 1 for speaker in sides["speaker"]]
     sides = sides.with_columns(order=pl.Series(order, dtype=pl.Int64))
     sides = sides.sort(pl.len().over("speaker") == 1, "order", "index").head(MAX_SIDES)
-    by_side = speech_by_side(turns, sides, skip_turns)
+    by_side = speech_by_side(turns, sides, skip_turns, drops_echoes)
     sides = sides.filter(pl.col("index").is_in([n for n, side in by_side.items() if side.words]))
     speech = [by_side[n] for n in sides["index"]]
     groups = (codes(sides[column]) for column in ("order", "call", "topic"))
     corrupted = with_errors(speech, seed_of("misheard", seed)) if errors else speech
     if paired is not None:
-        real = speech_by_side(paired, sides[::2], skip_turns)
+        real = speech_by_side(paired, sides[::2], skip_turns, drops_echoes)
         versions = zip(map(real.get, sides["index"]), corrupted, strict=True)
         corrupted = [side if side and side.words else simulated for side, simulated in versions]
     return TrainingSet(speech, corrupted, *groups)
@@ -53,24 +57,29 @@ def training_set(
 def fit(training: TrainingSet, calibrated: bool = True) -> Idiolect:
     if (speakers := training.repeat_speakers) < MIN_SPEAKERS:
         return Idiolect(speakers=speakers)
-    folds = list(_folds(training)) if calibrated else []
-    calibration, space = _calibrate(training, folds), learn_space(training)
-    held_out = [(s.vocabulary.words, [training.sides[row] for row in rows]) for s, rows in folds]
-    norms = list(fit_norms(LENGTHS, space, held_out)) if calibration else []
+    learner, held_out = Learner(training), list(_folds(training)) if calibrated else []
+    folds = [(learner.space(~own), np.flatnonzero(own)[:SIDES_PER_FOLD]) for own in held_out]
+    calibration, space = _calibrate(training, folds), learner.space()
+    groups = [_with_others_words(training, own) for own in held_out]
+    norms = list(fit_norms(LENGTHS, space, groups)) if calibration else []
     return Idiolect(
-        space=space, calibration=calibration, usual=norms, speakers=speakers, recipe=RECIPE
+        space=space, calibration=calibration, usual=norms, speakers=speakers, recipe=LATEST
     )
 
 
-def _folds(training: TrainingSet) -> Iterator[Fold]:
+def _with_others_words(training: TrainingSet, held_out: np.ndarray) -> Group:
+    others, own = training.subset(~held_out).sides, training.subset(held_out).sides
+    return ranked_words(others, min_sides(len(others))), own[:SIDES_PER_FOLD]
+
+
+def _folds(training: TrainingSet) -> Iterator[np.ndarray]:
+    """Yield which sides each fold holds."""
     _, speaker, sizes = np.unique(training.speakers, return_inverse=True, return_counts=True)
     if (folds := min(training.repeat_speakers // MIN_SPEAKERS, FOLDS)) < 2:
         return
     # Deal the speakers out to the folds in turn, from the one with the most sides down.
     fold_of = (np.argsort(np.argsort(-sizes, kind="stable")) % folds)[speaker]
-    for fold in range(folds):
-        space = learn_space(training.subset(fold_of != fold))
-        yield space, np.flatnonzero(fold_of == fold)[:SIDES_PER_FOLD]
+    yield from (fold_of == fold for fold in range(folds))
 
 
 def _held_out_pairs(training: TrainingSet, folds: list[Fold]) -> Iterator[pl.DataFrame]:
@@ -115,7 +124,7 @@ def _calibrate(training: TrainingSet, folds: list[Fold]) -> Calibration | None:
     weight = 1 / np.bincount(stratum)[stratum]
     speakers = pairs.filter("same")["speaker"].n_unique()
     # Pairs are far from independent, so regularise as if each stratum had one pair per speaker.
-    regression = LogisticRegression(fit_intercept=False, max_iter=500).fit(
+    regression = LogisticRegression(fit_intercept=False, solver="newton-cholesky").fit(
         np.hstack([terms[:, :-1] * score[:, None], terms]).astype(float),
         same,
         sample_weight=weight * 4 * speakers / weight.sum(),

@@ -1,40 +1,38 @@
 """The fitted idiolect model, as a study saves it, and the scoring of trials with it."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import polars as pl
+from pydantic import Field
 
 from talkprint.attribution.idiolect.calibration import Calibration
 from talkprint.attribution.idiolect.domain_check import DomainNorms
-from talkprint.attribution.idiolect.echoes import Turn, without_echoes
-from talkprint.attribution.idiolect.features import Speech, tokenize
+from talkprint.attribution.idiolect.features import Weights
 from talkprint.attribution.idiolect.files import model_file as model_file
-from talkprint.attribution.idiolect.space import Points, Space, Weights
+from talkprint.attribution.idiolect.recipes import LATEST, RECIPES, Recipe
+from talkprint.attribution.idiolect.space import Points, Space
+from talkprint.attribution.idiolect.speech import Speech, speech_in_call
 from talkprint.attribution.vectors import Vectors, fill_uncovered
 from talkprint.stats import Floats
 from talkprint.storage.fitted_models import Saved
 
 Sides = dict[int, Speech]  # by the side's index, ascending
 TIE_DECIMALS = 4  # equal texts must tie, in whatever order single precision summed them
-RECIPE = 2
 
 
-def _turns_by_call(turns: pl.DataFrame) -> Iterator[tuple[str, list[Turn]]]:
-    calls = turns.group_by("call").agg(pl.col("side", "text").sort_by("position"))
-    for call, sides, texts in calls.iter_rows():
-        yield call, without_echoes(list(map(Turn, sides, map(tokenize, texts))))
-
-
-def speech_by_side(turns: pl.DataFrame, sides: pl.DataFrame, skip_turns: int) -> Sides:
-    """Return the words of each transcribed side, without its opening turns or any crosstalk."""
+def speech_by_side(
+    turns: pl.DataFrame, sides: pl.DataFrame, skip_turns: int, drops_echoes: bool = True
+) -> Sides:
+    """Return the words of each transcribed side, without its opening turns."""
     indices = {(call, side): n for n, call, side in sides.select("index", "call", "side").rows()}
-    spoken: dict[int, list[list[str]]] = {}
-    for call, own in _turns_by_call(turns.drop_nulls("text").join(sides, on="call", how="semi")):
-        for side, words in own:
-            if (call, side) in indices:
-                spoken.setdefault(indices[call, side], []).append(words)
-    return {n: Speech(list(filter(None, spoken[n][skip_turns:]))) for n in sorted(spoken)}
+    turns = turns.drop_nulls("text").join(sides, on="call", how="semi")
+    calls = turns.group_by("call").agg(pl.col("side", "text").sort_by("position"))
+    spoken = {
+        indices[call, side]: speech
+        for call, speakers, texts in calls.iter_rows()
+        for side, speech in speech_in_call(speakers, texts, skip_turns, drops_echoes).items()
+        if (call, side) in indices
+    }
+    return dict(sorted(spoken.items()))
 
 
 def pair_scores(points: Points, others: Points, calibration: Calibration | None) -> np.ndarray:
@@ -65,7 +63,11 @@ class Idiolect(Saved):
     synthetic: bool = False  # fitted on the demo's synthetic calls
     simulated: bool = False  # fitted on transcripts with simulated errors
     borrowed_from: str | None = None  # the study that fitted it, if this one did not
-    recipe: int = 1  # for recipe 1, `compare` drops no echo, and no ratio is shrunk
+    recipe: int = Field(1, ge=1, le=LATEST)
+
+    @property
+    def settings(self) -> Recipe:
+        return RECIPES[self.recipe]
 
     def score_pairs(self, points: Points, others: Points) -> np.ndarray:
         """Return the log10 likelihood ratio of each pair, or its raw score if uncalibrated."""

@@ -11,16 +11,10 @@ import polars as pl
 from talkprint.attribution.idiolect.adaptation import AdaptedSpace, adapt
 from talkprint.attribution.idiolect.calibration import AdaptedCalibration, Calibration
 from talkprint.attribution.idiolect.domain_check import trust_in_corpus
-from talkprint.attribution.idiolect.features import Speech
-from talkprint.attribution.idiolect.model import (
-    RECIPE,
-    Idiolect,
-    Sides,
-    pair_scores,
-    trial_scores,
-)
+from talkprint.attribution.idiolect.features import Speech, Weights
+from talkprint.attribution.idiolect.model import Idiolect, Sides, pair_scores, trial_scores
 from talkprint.attribution.idiolect.neighbours import pooled
-from talkprint.attribution.idiolect.space import Points, Weights
+from talkprint.attribution.idiolect.space import Points
 from talkprint.stats import Floats
 
 
@@ -34,8 +28,11 @@ class Scorer:
 
     @classmethod
     def of(cls, model: Idiolect, background: Sequence[Speech], adapts: bool = True) -> Self:
-        space = adapt(model.space, model.speakers, background) if adapts and model.space else None
-        return cls(model, background, space)
+        if not (adapts and model.space):
+            return cls(model, background, None)
+        return cls(
+            model, background, adapt(model.space, model.speakers, background, model.settings)
+        )
 
     @property
     def adapted(self) -> bool:
@@ -46,13 +43,14 @@ class Scorer:
         fitted, space = self.model.calibration, self.space
         if not (fitted and space):
             return fitted
-        return AdaptedCalibration.of(fitted, space.words, space.halves_score)
+        coherence = space.coherence if self.model.settings.uses_coherence else None
+        return AdaptedCalibration.of(fitted, space.words, space.halves_score, coherence)
 
     @cached_property
     def trust(self) -> float:
         """The factor by which the log ratios of an unadapted model are shrunk."""
         model = self.model
-        if self.adapted or model.recipe < RECIPE or not model.space:
+        if self.adapted or not model.settings.shrinks or not model.space:
             return 1.0
         return trust_in_corpus(model.usual, model.space, self.background)
 
@@ -60,7 +58,7 @@ class Scorer:
         """Embed all sides of a corpus at once: if adapted, each vector depends on the others."""
         assert self.model.space
         points = (self.space or self.model.space).embed(sides, weights)
-        return pooled(points) if self.adapted and pool else points
+        return pooled(points, self.model.settings.second_pull) if self.adapted and pool else points
 
     def score_pairs(self, points: Points, others: Points) -> np.ndarray:
         return pair_scores(points, others, self.calibration)

@@ -7,13 +7,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from talkprint.attribution.idiolect.features import Speech, Vocabulary
+from talkprint.attribution.idiolect.features import Speech, Vocabulary, Weights, batches
 from talkprint.storage.fitted_models import Array, Stored
 
 Matrix = NDArray[np.floating]
-Weights = Sequence[Sequence[float]] | None  # for each side, the weight of each turn
-SIDES_PER_BATCH = 500
-PRIOR_COUNT = 5  # smoothing, so that rare features and short sides stay near the average
+SIDES_PER_BATCH, ROWS_IN_CACHE = 500, 16
 
 
 @dataclass(frozen=True)
@@ -24,13 +22,11 @@ class FeatureCounts:
 
     @classmethod
     def of(cls, sides: Sequence[Speech], vocabulary: Vocabulary, weights: Weights = None) -> Self:
-        counts = np.zeros((len(sides), len(vocabulary.keys)), np.float32)
-        words, turns = np.zeros((2, len(sides)), np.float32)
-        for row, side in enumerate(sides):
-            weight = np.ones(len(side.turns)) if weights is None else np.array(weights[row])
-            counts[row] = vocabulary.count(side, weight)
-            words[row], turns[row] = weight @ [len(turn) for turn in side.turns], weight.sum()
-        return cls(counts, words, turns)
+        sizes = [(side.words, len(side.lengths)) for side in sides]
+        if weights is not None:
+            sizes = [(np.dot(w, s.lengths), sum(w)) for s, w in zip(sides, weights, strict=True)]
+        words, turns = np.array(sizes, np.float32).reshape(-1, 2).T
+        return cls(vocabulary.count_each(sides, weights), words, turns)
 
     def __add__(self, other: Self) -> "FeatureCounts":
         return FeatureCounts(
@@ -38,16 +34,19 @@ class FeatureCounts:
         )
 
     def only(self, columns: np.ndarray) -> "FeatureCounts":
-        return FeatureCounts(self.counts[:, columns], self.words, self.turns)
+        return FeatureCounts(self.counts.take(columns, axis=1), self.words, self.turns)
 
     @property
     def rates(self) -> Matrix:
         return self.counts.sum(0) / (self.words + self.turns).sum()
 
-    def log_ratios(self, rates: Matrix) -> Matrix:
+    def log_ratios(self, rates: Matrix, prior: float) -> Matrix:
         """Return the smoothed log ratio of each count to its expected value for a side so long."""
-        expected = np.outer(self.words + self.turns, rates)
-        return np.log((self.counts + PRIOR_COUNT) / (expected + PRIOR_COUNT))
+        ratios = np.empty_like(self.counts)
+        for rows in batches(len(ratios), ROWS_IN_CACHE):
+            expected = np.outer(self.words[rows] + self.turns[rows], rates)
+            np.log((self.counts[rows] + prior) / (expected + prior), out=ratios[rows])
+        return ratios
 
     def covariates(self, word_range: tuple[float, float]) -> Matrix:
         """Return regressors for word count and turn length, which mostly reflect the call."""
@@ -55,8 +54,10 @@ class FeatureCounts:
         length = np.log(np.maximum(self.words, 1) / np.maximum(self.turns, 1))
         return np.column_stack([np.ones_like(amount), amount, amount**2, length]).astype(np.float32)
 
-    def residuals(self, rates: Matrix, word_range: tuple[float, float], trend: Matrix) -> Matrix:
-        return self.log_ratios(rates) - self.covariates(word_range) @ trend
+
+def column_products(a: Matrix, b: Matrix) -> Matrix:
+    """Return the mean of `a * b` in each column."""
+    return np.einsum("ij,ij->j", a, b) / len(a)
 
 
 def unit(rows: Matrix) -> Matrix:
@@ -65,7 +66,8 @@ def unit(rows: Matrix) -> Matrix:
 
 def compensate(rows: Matrix, directions: Matrix, shares: Matrix) -> Matrix:
     """Remove a share of each nuisance direction, and normalise to unit length."""
-    return unit(rows - (rows @ directions.T * shares) @ directions)
+    removed = (rows @ directions.T * shares) @ directions
+    return unit(np.subtract(rows, removed, out=removed))
 
 
 @dataclass(frozen=True)
@@ -98,9 +100,35 @@ class Space(Stored):
     directions: Array  # the nuisance directions, along which one speaker's sides differ
     shares: Array  # the share of each direction that is removed
     cohort: Array  # embedded train sides, for score normalisation
+    prior_count: float = 5  # older models have neither of these two
+    limits: Array | None = None  # the largest size of each feature's residual
+
+    def residuals(self, counts: FeatureCounts) -> Matrix:
+        """Return how far each count is from what is usual in a side of that length."""
+        values = counts.log_ratios(self.rates, self.prior_count)
+        covariates = counts.covariates(self.word_range)
+        for rows in batches(len(values), ROWS_IN_CACHE):
+            values[rows] -= covariates[rows] @ self.trend
+        return values if self.limits is None else values.clip(-self.limits, self.limits, out=values)
+
+    def weighted(self, kept: np.ndarray, scales: Matrix) -> "Space":
+        """Return a space of these features alone, with no directions or cohort."""
+        return Space(
+            vocabulary=Vocabulary(words=self.vocabulary.words, keys=self.vocabulary.keys[kept]),
+            rates=self.rates[kept],
+            word_range=self.word_range,
+            trend=self.trend[:, kept],
+            scales=scales,
+            directions=np.zeros((0, len(kept)), np.float32),
+            shares=np.zeros(0, np.float32),
+            cohort=np.zeros((0, len(kept)), np.float16),
+            prior_count=self.prior_count,
+            limits=None if self.limits is None else self.limits[kept],
+        )
 
     def scaled(self, counts: FeatureCounts) -> Matrix:
-        scaled = counts.residuals(self.rates, self.word_range, self.trend) * self.scales
+        scaled = self.residuals(counts)
+        scaled *= self.scales
         scaled[counts.words == 0] = 0  # an empty side has a cosine of 0 with every other
         return scaled
 
@@ -111,8 +139,7 @@ class Space(Stored):
         vectors = np.zeros((len(sides), len(self.scales)), np.float32)
         mean, std, words = np.zeros((3, len(sides)), np.float32)
         cohort = self.cohort.astype(np.float32)
-        for first in range(0, len(sides), SIDES_PER_BATCH):
-            rows = slice(first, first + SIDES_PER_BATCH)
+        for rows in batches(len(sides), SIDES_PER_BATCH):
             counts = FeatureCounts.of(sides[rows], self.vocabulary, weights and weights[rows])
             vectors[rows] = self.vectors(counts)
             cosines = vectors[rows] @ cohort.T

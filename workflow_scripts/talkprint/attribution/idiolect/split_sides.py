@@ -16,7 +16,11 @@ MIN_WORDS, MIN_SIDES, MAX_SIDES = 20, 10, 1000
 
 
 def split_side_rates(
-    turns: pl.DataFrame, model: Idiolect | None, adapts: bool, resampling: Resampling
+    turns: pl.DataFrame,
+    model: Idiolect | None,
+    adapts: bool,
+    resampling: Resampling,
+    drops_echoes: bool = True,
 ) -> Row | None:
     """Search for each side's first half among the second halves of its own and other calls.
 
@@ -27,7 +31,8 @@ def split_side_rates(
     sides = spoken.agg(words=pl.col("text").str.count_matches(r"\S+").sum())
     sides = sides.filter(pl.col("words") >= MIN_WORDS).sort(SIDE)
     sides = sides[sample(len(sides), MAX_SIDES)].with_row_index("index")
-    speech = {n: s for n, s in speech_by_side(turns, sides, 0).items() if s.words >= MIN_WORDS}
+    speech = speech_by_side(turns, sides, 0, drops_echoes)
+    speech = {n: side for n, side in speech.items() if side.words >= MIN_WORDS}
     if (count := len(speech)) < MIN_SIDES:
         return None
     first, second = zip(*(side.halves() for side in speech.values()), strict=True)

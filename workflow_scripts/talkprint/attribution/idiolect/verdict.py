@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
-from itertools import chain
 
 import numpy as np
 
@@ -17,9 +16,9 @@ from talkprint.attribution.idiolect.domain_check import (
     mismatches,
     trust_in_pair,
 )
-from talkprint.attribution.idiolect.features import Speech, Vocabulary
+from talkprint.attribution.idiolect.features import Speech, Vocabulary, ranked_words
 from talkprint.attribution.idiolect.learning import LENGTHS
-from talkprint.attribution.idiolect.model import RECIPE, Idiolect
+from talkprint.attribution.idiolect.model import Idiolect
 from talkprint.attribution.idiolect.scoring import Scorer
 from talkprint.attribution.idiolect.space import FeatureCounts, Points
 
@@ -28,12 +27,15 @@ STRENGTHS = {2: "next to no", 10: "weak", 100: "moderate", 1000: "moderately str
 PASSAGE_WORDS, MAX_SHARED_PASSAGES = 8, 0.2  # texts that share more of their 8-grams are copies
 MAX_TOTAL_ERROR = 0.9  # misses plus false alarms; guessing gives 1
 HABITS_SHOWN = 5
+NOTABLE_CHANGE = 0.3  # in a log10 ratio: a factor of two
 UNUSED_BACKGROUND = (
     "The background was not used: it has too few sides (a side is one speaker in one call). "
     f"Give {AMPLE_BACKGROUND} besides A and B, or {MIN_BACKGROUND} if they are clearly unlike the "
     "study's transcripts."
 )
 BACKGROUND_ADVICE = "If they are another kind of talk, give more of that kind with --background."
+TURNS_ADVICE = "Give one speaker's whole turns, one on each line."
+STYLE_ADVICE = "Give a transcript in their style, or a --background in this one's."
 LEGEND = (
     "A habit supports one speaker if both texts have more of it than is usual, or both less. "
     '"…" stands for any uncommon word, and punctuation is ignored.'
@@ -102,9 +104,11 @@ def compare_texts(
         return Verdict(None, words, summary, fitted_on)
     others = [side for side in background if not any(_are_copies(side, own) for own in sides)]
     scorer = Scorer.of(model, others, adapts=bool(others))
+    familiar = model.space.vocabulary.words
     if scorer.adapted:
         usual, notes = "the background transcripts", []
-        norms = list(fit_norms(LENGTHS, model.space, [(model.space.vocabulary.words, others)]))
+        norms = list(fit_norms(LENGTHS, model.space, [(familiar, others)]))
+        familiar = [*familiar, *ranked_words(others, min_sides=2)]
     else:
         usual, notes = "the study's transcripts", [UNUSED_BACKGROUND] if background else []
         norms, others = model.usual, []
@@ -112,8 +116,10 @@ def compare_texts(
     unbounded = scorer.score_pairs(points[:1], points[1:])
     bounded = model.calibration.bounded(unbounded).item()
     z_scores = deviations(norms, model.space, sides)
-    trust = trust_in_pair(z_scores) if scorer.adapted or model.recipe >= RECIPE else 1.0
-    if trust < NOTABLE_TRUST:
+    trust = 1.0
+    if scorer.adapted or model.settings.shrinks:
+        trust = trust_in_pair(bounded, z_scores, sides, familiar, model.settings)
+    if trust < NOTABLE_TRUST and abs(bounded) * (1 - trust) >= NOTABLE_CHANGE:
         notes.append(f"The texts differ from {usual}, so log10 LR was shrunk from {bounded:+.2f}.")
         notes += [] if background else [BACKGROUND_ADVICE]
     log10_lr = round(bounded * trust, 3) + 0.0  # adding 0 turns -0.0 into 0.0
@@ -168,10 +174,8 @@ def _doubts(
 ) -> Iterator[str]:
     for name, ways in zip("AB", mismatches(z_scores), strict=True):
         if ways:
-            yield (
-                f"{name} is unlike {usual}: {'; '.join(ways)}. Give one speaker's whole turns, "
-                f"one on each line, in the same style as {usual}."
-            )
+            advice = TURNS_ADVICE if any(way.is_layout for way in ways) else STYLE_ADVICE
+            yield f"{name} is unlike {usual}: {'; '.join(str(way.doubt) for way in ways)}. {advice}"
     if _are_copies(*sides):
         yield "The two texts share long passages, as copies and scripts do."
     if rates.misses + rates.false_alarms > MAX_TOTAL_ERROR:
@@ -183,6 +187,6 @@ def _are_copies(side: Speech, other: Speech) -> bool:
     return len(one & two) > MAX_SHARED_PASSAGES * min(len(one), len(two))
 
 
-def _passages(side: Speech) -> set[tuple[str, ...]]:
-    words = tuple(chain(*side.turns))
+def _passages(side: Speech) -> set[tuple[int, ...]]:
+    words = tuple(side.ids.tolist())
     return {words[end - PASSAGE_WORDS : end] for end in range(PASSAGE_WORDS, len(words) + 1)}

@@ -1,11 +1,16 @@
-"""Find the words of an imported transcript that are crosstalk, and drop them if asked."""
+"""Find the words of an imported transcript that are crosstalk, and drop them if asked.
+
+The best evidence that a call has decides: its audio, its words' times, or the order of its turns.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 
+import numpy as np
 import polars as pl
 
+from talkprint.segmentation.crosstalk.adjacent_turns import echoes_in_order
 from talkprint.segmentation.crosstalk.caching import BleedCache, track_of
 from talkprint.segmentation.crosstalk.own_speech import OwnSpeech
 from talkprint.segmentation.crosstalk.shared_passages import Echo, Side, echoed_passages
@@ -37,6 +42,8 @@ def find_echoes(
         echoes = list(_heard_echoes(sides, tracks)) or [
             echo for pair in combinations(sides, 2) for echo in echoed_passages(*pair)
         ]
+        if drop and not timed:  # only on request, as a read-back may look the same
+            echoes = list(_untimed_echoes(call))
         rows += [{"system": system, "call": name} | row for row in _counts(echoes, drop)]
         words = {word for echo in echoes if drop and echo.sure for word in echo.words}
         calls.append(_without(call, words) if words else call)
@@ -54,6 +61,18 @@ def _heard_echoes(sides: list[Side], tracks: list[Row]) -> Iterator[Echo]:
             own = OwnSpeech(track_of(track), track["bleed"])
             if words := [word for word in side.words if own.share(*word.span) < ECHO_ONLY]:
                 yield Echo(side, names[own.source], words, sure=True)
+
+
+def _untimed_echoes(call: pl.DataFrame) -> Iterator[Echo]:
+    call = call.sort("position")
+    in_order = call.with_columns(start=pl.int_range(pl.len()), end=pl.int_range(1, pl.len() + 1))
+    sides = {side["side"][0]: Side(side.to_dicts()) for side in in_order.partition_by("side")}
+    words = [word for side in sides.values() for word in side.words if word.text]
+    words.sort(key=lambda word: (word.position, word.number))
+    codes = np.unique([word.text for word in words], return_inverse=True)[1]
+    turn = np.searchsorted(call["position"], [word.position for word in words])
+    for side, source, places in echoes_in_order(codes, turn, call["side"].to_numpy()):
+        yield Echo(sides[side], source, [words[place] for place in places], sure=True)
 
 
 def _counts(echoes: list[Echo], drop: bool) -> Iterator[Row]:
