@@ -20,8 +20,8 @@ CONTRIB = "com.microsoft"  # the domain of ONNX Runtime's own operators
 OPERATOR_SETS = [helper.make_opsetid("", 21), helper.make_opsetid(CONTRIB, 1)]
 IR_VERSION = 10
 LARGE_BYTES = 4096
-# Weights get 7 bits. With 8, sums of two products saturate on CPUs that lack VNNI, such as Zen 3.
-WEIGHT_STEPS, INPUT_STEPS, INPUT_ZERO, TINY = 63, 127, 128, 1e-20
+STEPS, INPUT_ZERO, TINY = 127, 128, 1e-20
+SMOOTHING = 0.75
 FIX = "Download or save the model again."
 
 
@@ -43,6 +43,7 @@ class Graph:
         self._nodes: list[Any] = []
         self._constants: dict[Value, np.ndarray] = {}
         self._quantised: dict[Value, tuple[Value, Value]] = {}
+        self._evened: dict[Value, tuple[Value, Floats]] = {}
 
     def has(self, name: str) -> bool:
         return name in self._weights
@@ -80,18 +81,20 @@ class Graph:
         """Multiply by a matrix that has a row for each output."""
         if exact or not self._int8:
             return self.op("MatMul", x, weight.T)
-        steps = np.maximum(np.abs(weight).max(axis=1), TINY) / WEIGHT_STEPS
-        whole = np.rint(weight / steps[:, None]).astype(np.int8)
-        rows, row_steps = self._quantise(x)
+        if x in self._evened:
+            x, factors = self._evened[x]
+            weight = weight * factors
+        whole, steps = quantised(weight)
+        rows, row_steps = self._quantise_rows(x)
         operands = rows, whole.T, 1.0, steps, np.uint8(INPUT_ZERO)
         return self.op("Mul", self.op("MatMulIntegerToFloat", *operands, domain=CONTRIB), row_steps)
 
-    def _quantise(self, x: Value) -> tuple[Value, Value]:
+    def _quantise_rows(self, x: Value) -> tuple[Value, Value]:
         """Give each row its own scale, so that neither a loud frame nor the batch can change it."""
         if x not in self._quantised:
             lowest, highest = (self.op(kind, x, [1]) for kind in ("ReduceMin", "ReduceMax"))
             peaks = self.op("Max", highest, self.op("Neg", lowest), TINY)
-            column = self.op("Mul", peaks, 1 / INPUT_STEPS)
+            column = self.op("Mul", peaks, 1 / STEPS)
             steps = self.op("Squeeze", column, [1])
             zeros = self.op("Expand", np.uint8(INPUT_ZERO), self.op("Shape", steps))
             self._quantised[x] = self.op("QuantizeLinear", x, steps, zeros, axis=0), column
@@ -99,7 +102,14 @@ class Graph:
 
     def layer_norm(self, x: Value, name: str, epsilon: float) -> Value:
         scale, shift = self.weight(f"{name}.weight"), self.weight(f"{name}.bias")
-        return self.op("LayerNormalization", x, scale, shift, epsilon=epsilon)
+        y = self.op("LayerNormalization", x, scale, shift, epsilon=epsilon)
+        if self._int8:
+            # A channel with a large gain would use up a row's 8 bits. As in SmoothQuant, products
+            # take it turned down, with their weights turned up to match.
+            sizes = np.hypot(scale, shift)
+            factors = np.maximum(sizes / np.median(sizes), 1) ** SMOOTHING
+            self._evened[y] = self.op("Mul", y, 1 / factors), factors
+        return y
 
     def gelu(self, x: Value) -> Value:
         return self.op("Gelu", x)
@@ -128,6 +138,18 @@ class Graph:
         model = helper.make_model(graph, opset_imports=OPERATOR_SETS, ir_version=IR_VERSION)
         session = open_session(model.SerializeToString(), "cpu", large, threads)
         return lambda **inputs: session.run(None, inputs)
+
+
+def quantised(weight: Floats) -> tuple[NDArray[np.int8], Floats]:
+    """Return whole numbers and each row's step: the finest that gives the same sums on every CPU.
+
+    One without VNNI, such as Zen 3, adds the products of each two neighbouring weights in 16 bits.
+    With inputs of up to 255, that saturates unless the two add up to 128 at most.
+    """
+    pairs = weight[:, :-1:2] + weight[:, 1::2]
+    largest = np.maximum(*(np.maximum(w.max(axis=1), -w.min(axis=1)) for w in (weight, pairs)))
+    steps = np.maximum(largest, TINY) / STEPS  # rounding adds at most one step to a pair
+    return np.rint(weight / steps[:, None]).astype(np.int8), steps
 
 
 def _placeholder(name: str, values: np.ndarray) -> TensorProto:

@@ -1,0 +1,40 @@
+"""tests/envs/torch/ compares whole networks with their libraries."""
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+from talkprint.pretrained.batches import equal_batches
+from talkprint.pretrained.networks import environment_for
+from talkprint.pretrained.networks.graph import quantised
+
+SBERT = "sentence-transformers/all-MiniLM-L12-v2"
+VALUES = st.floats(-50, 50, width=32)
+
+
+@settings(derandomize=True, deadline=None)
+@given(arrays(np.float32, array_shapes(min_dims=2, max_dims=2, max_side=9), elements=VALUES))
+def test_no_input_saturates_a_cpu_that_adds_pairs_in_16_bits(weight):
+    weight = weight if weight.shape[1] > 1 else weight.repeat(2, axis=1)
+    whole, steps = quantised(weight)
+    assert (abs(whole * steps[:, None] - weight) <= 0.501 * steps[:, None]).all()
+    pairs = np.pad(whole.astype(int), ((0, 0), (0, whole.shape[1] % 2))).reshape(-1, 2)
+    assert abs(pairs @ [[255, 255, 0], [255, 0, 255]]).max() < 2**15
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.text("a", max_size=12)))
+def test_equal_batches_hold_everything_once_with_no_padding(texts):
+    batches = equal_batches(texts, 10)
+    assert sorted(n for batch in batches for n in batch) == list(range(len(texts)))
+    for batch in batches:
+        [length] = {len(texts[n]) for n in batch}
+        assert len(batch) == 1 or len(batch) * length <= 10
+
+
+def test_only_the_published_model_on_a_cpu_is_sure_to_need_no_torch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert environment_for(SBERT) == "whisper"
+    assert environment_for(SBERT, "cuda") == environment_for(SBERT, "cpu", "v1") == "torch"
+    (tmp_path / SBERT).mkdir(parents=True)
+    assert environment_for(SBERT) == "torch"
