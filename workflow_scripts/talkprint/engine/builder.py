@@ -67,11 +67,11 @@ def _install(pins: Path, folder: Path, scratch: Path, is_first_attempt: bool) ->
         return
     (requirements := scratch / "requirements.txt").write_text("\n".join(wheels))
     python = folder / "bin/python"
-    pip = [python, "-I", "-m", "pip"]
+    pip = [str(python), "-I", "-m", "pip"]
     # uv reads none of pip's settings, so pip takes over for a mirror, or after a failure.
     settings = subprocess.run([*pip, "config", "list"], capture_output=True, text=True).stdout
     if is_first_attempt and not PIP_MIRROR.search(settings):
-        command = [find_uv_bin(), "pip", "install", "--no-config", "--python", python]
+        command = [find_uv_bin(), "pip", "install", "--no-config", "--python", str(python)]
     else:
         command = [*pip, "install"]
     subprocess.run([*command, "--requirement", requirements], check=True)
