@@ -7,6 +7,13 @@ from talkprint.storage.files import fingerprint
 
 ANNOTATIONS = DATA + "/annotations/{system}/{shard}.parquet"
 SIMILARITY = DATA + "/similarity/{system}.parquet"
+DRAFT = DATA + "/rewrites/{system}/draft.parquet"
+PROPOSALS = DATA + "/rewrites/{system}/{shard}.parquet"
+COPYING = {
+    "settings": lambda wildcards: settings.systems[wildcards.system],
+    "corpus": settings.corpus,
+    "seed": settings.seed,
+}
 ATTACKING = {"testing": TESTING, "quotes": settings.report.quotes}
 
 
@@ -21,6 +28,11 @@ def annotations_of(wildcards):
 def copy_version(wildcards):
     lists = settings.systems[wildcards.system].input_files()
     return code_digest("anonymize.main"), fingerprint(lists)
+
+
+def proposals_of(wildcards):
+    shards = plan.shards if settings.systems[wildcards.system].rewriter else []
+    return expand(PROPOSALS, system=wildcards.system, shard=shards)
 
 
 def remove_stale_copies():
@@ -62,8 +74,46 @@ rule annotate:
         STEP
 
 
+rule draft_copy:
+    input:
+        source=original_of,
+        annotations=annotations_of,
+        calls=CALLS,
+        pilot=SCOPE if settings.limit_calls else [],
+    output:
+        out=DRAFT,
+    log:
+        LOGS + "/draft_copy/{system}.log",
+    resources:
+        mem_mb=scaled(2000, 60),
+        runtime=scaled(15, 0.5),
+    params:
+        **step("anonymize.draft", copy_version, **COPYING),
+    shell:
+        STEP
+
+
+rule rewrite_copy:
+    input:
+        draft=DRAFT,
+        model=lambda wildcards: record_of(settings.systems[wildcards.system].rewriter_source),
+    output:
+        out=PROPOSALS,
+    log:
+        LOGS + "/rewrite_copy/{system}/{shard}.log",
+    resources:
+        gpu=GPUS,
+        mem_mb=scaled(8000, 0),
+        runtime=lambda wildcards, attempt: (30 + settings.calls_per_job) * attempt,
+    params:
+        **step("rewrite.main", environment="torch", device=plan.device, shards=len(plan.shards)),
+    shell:
+        STEP
+
+
 rule anonymize:
     input:
+        proposals=proposals_of,
         source=original_of,
         annotations=annotations_of,
         calls=CALLS,
@@ -80,13 +130,7 @@ rule anonymize:
         mem_mb=scaled(2000, 60),
         runtime=scaled(15, 0.5),
     params:
-        **step(
-            "anonymize.main",
-            copy_version,
-            settings=lambda wildcards: settings.systems[wildcards.system],
-            corpus=settings.corpus,
-            seed=settings.seed,
-        ),
+        **step("anonymize.main", copy_version, **COPYING),
     shell:
         STEP
 
@@ -170,6 +214,10 @@ rule measure_usefulness:
         mem_mb=scaled(2000, 60),
         runtime=scaled(15, 0.5),
     params:
-        **step("copy_measures.measure_usefulness", resampling=RESAMPLING),
+        **step(
+            "copy_measures.measure_usefulness",
+            resampling=RESAMPLING,
+            moved=lambda wildcards: settings.systems[wildcards.system].even_turns,
+        ),
     shell:
         STEP

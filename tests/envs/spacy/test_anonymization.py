@@ -35,6 +35,8 @@ HIDDEN = {
     "MY NAME IS JAMES MILLER AND I LOST MY CARD": "MY NAME IS [PERSON] AND I LOST MY CARD",
     "what is your name | mary brown": "what is your name | [PERSON]",
     "That's Priya's car. [Priya laughs]": "That's [PERSON]'s car. [[PERSON] laughs]",
+    "now over to wiktor | thanks jumaane": ("now over to [PERSON] | thanks [PERSON]"),
+    "We asked Chip about it.": "We asked [PERSON] about it.",
     "we moved to chicago": "we moved to [PLACE]",
     "this is maple grove credit union": "this is [ORGANISATION] union",
     "how do you spell it | b as in boy a k e r": "how do you spell it | [SPELLING]",
@@ -73,6 +75,7 @@ def test_identifiers_are_found_as_they_come_in_speech(marked, dialogue):
         "It rose by 12.5% to $45000 between 2019 and 2020.",
         "i will pay the bill on monday at eleven a m [noise] <unk>",
         "you may take two or three paracetamol for the brown mark",
+        "Take some Ibuprofen in the Summer, says Mom.",
         "I, I, I think a number of 100 year old trees are down the road.",
     ],
 )
@@ -107,11 +110,42 @@ PLAIN = {
     "No, no, we won't, we can't go.": "No no we will not we can not go.",
     "Do you know what kind of dog it's been?": "Do you know what kind of dog it has been?",
     "did it hurt | huh-uh": "did it hurt | no",
-    "She is not really well, and it rose 5%.": "She is not really well it rose 5%.",
+    "She is not really well, and it rose 5%.": "She is not really well. It rose 5%.",
+    "I guess my wife's got quite a few.": "I think my spouse has many.",
+    "That's, I left, because it's like, it rained too.": "I left. It rained.",
+    "It is a good dog. | That's right.": "It is a good dog. | ",
+    "I have a dog. | Do you? | Yeah.": "I have a dog. |  | ",
+    "Someone thinks that it is cold up here.": "Somebody thinks it is cold here.",
 }
 
 
 @pytest.mark.parametrize("dialogue", PLAIN)
 def test_style_drops_habits_and_keeps_what_was_said(marked, dialogue):
-    plain_style(call := marked(dialogue))
+    plain_style(call := marked(dialogue), random.Random(0))
     assert written(call) == PLAIN[dialogue]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "If you go and you see it we pay.",
+        "I did not leave because I was ill.",
+        "We add small fish so they do not starve.",
+        "It is the system you and I use.",
+        "We drove as far as the lake.",
+        "It was so big it sank.",
+        "The box is too big.",
+        "I grew up here.",
+        "I am fine. They are great.",
+        "We saw the film. It is funny.",
+        "Nobody knows what it is like.",
+        "It is not very good.",
+        "It costs just five dollars.",
+        "I do not sleep as well.",
+        "I asked the man which is better.",
+        "He worked for the W P A.",
+    ],
+)
+def test_style_leaves_a_listed_word_where_it_has_a_meaning(marked, sentence):
+    plain_style(call := marked(sentence), random.Random(0))
+    assert written(call) == sentence

@@ -1,6 +1,7 @@
 """The command's files. A small lexicon stands in for spaCy, whose tests are in tests/envs."""
 
 import argparse
+import gzip
 import json
 import re
 import stat
@@ -18,7 +19,8 @@ from talkprint.anonymization.originals import format_of
 from talkprint.anonymization.tokens import tokenize
 from talkprint.anonymization.writers import WRITERS
 from talkprint.cli import anonymize
-from talkprint.corpus.importers import harper_valley, swda
+from talkprint.corpus.detection import detect_format
+from talkprint.corpus.importers import fisher, harper_valley, kaldi, lhotse, swda
 from talkprint.errors import UserError
 from talkprint.formats.transcripts import TRANSCRIPT_FORMATS, read_file
 
@@ -37,7 +39,7 @@ def looked_up(turns):
     for text in turns["text"].fill_null("").unique():
         named = [token.word in NAMES for token in tokenize(text).tokens]
         tags, capitalised = ["NNP" if n else "" for n in named], [3.0 if n else -3.0 for n in named]
-        rows.append((text, tags, [""] * len(named), capitalised, named))
+        rows.append((text, tags, [""] * len(named), capitalised, named, [False] * len(named)))
     return pl.DataFrame(rows, schema={"text": pl.String} | ANNOTATIONS, orient="row")
 
 
@@ -59,6 +61,8 @@ def everything_in(path):
     texts = []
     for file in [path] if path.is_file() else sorted(p for p in path.rglob("*") if p.is_file()):
         texts += [str(file), file.read_bytes().decode(errors="ignore")]
+        if file.suffix == ".gz":
+            texts.append(gzip.decompress(file.read_bytes()).decode())
         if zipfile.is_zipfile(file):
             with zipfile.ZipFile(file) as archive:
                 texts += [name + archive.read(name).decode() for name in archive.namelist()]
@@ -216,6 +220,99 @@ def test_published_corpora_keep_their_layouts(run):
     assert not re.search("4325|1632|1519", everything_in(Path("copy.zip")))
 
 
+def write_fisher(folder):
+    (folder / "fe_03_p1_calldata.tbl").write_text(
+        "CALL_ID,TOPICID,APIN,BPIN\n07731,ENG01,4325,1632\n"
+    )
+    speakers = "PIN,S_SEX,SIDE_DATA\n4325,M,07731_A/m.a\n1632,F,07731_B/f.a\n"
+    (folder / "fe_03_pindata.tbl").write_text(speakers)
+    lines = (f"{a} {b} {'AB'[who == 'Okafor']}: {text}\n" for who, a, b, text in TURNS)
+    (folder / "fe_03_07731.txt").write_text("# fe_03_07731.sph\n" + "\n".join(lines))
+
+
+def write_kaldi(folder, timed=True):
+    tables = {"wav.scp": ["case7731 /okafor/case7731.wav"], "spk2gender": ["Okafor f", "Tobias m"]}
+    for n, (who, start, end, text) in enumerate(TURNS):
+        columns = {"text": text, "utt2spk": who, "segments": f"case7731 {start} {end}"}
+        for name, value in columns.items():
+            tables.setdefault(name, []).append(f"{who}-{n} {value}")
+    if not timed:
+        tables["wav.scp"] = [f"{line.split()[0]} {line.split()[0]}.wav" for line in tables["text"]]
+        del tables["segments"]
+    (folder / "train").mkdir()
+    for name, lines in tables.items():
+        (folder / "train" / name).write_text("\n".join(lines))
+
+
+def write_lhotse(folder):
+    entries = (
+        {"id": f"{who}-{start}", "recording_id": "case7731", "start": start, "text": text}
+        | {"duration": end - start, "speaker": who, "gender": "f", "custom": {"name": "Patricia"}}
+        for who, start, end, text in TURNS
+    )
+    (folder / "supervisions_test.jsonl").write_text("\n".join(map(json.dumps, entries)))
+
+
+@pytest.mark.parametrize(
+    ("importer", "write"),
+    [
+        (fisher, write_fisher),
+        (kaldi, write_kaldi),
+        (kaldi, lambda folder: write_kaldi(folder, timed=False)),
+        (lhotse, write_lhotse),
+    ],
+)
+def test_a_corpus_s_own_importer_reads_its_copy(run, importer, write):
+    Path("in").mkdir()
+    write(Path("in"))
+    run("in", "--output", "out", "--tags", "--link-speakers")
+    before, after = (importer.read(Path(name)) for name in ("in", "out"))
+    assert detect_format(Path("out"))[0] == detect_format(Path("in"))[0]
+    assert sorted(after.turns["text"]) == sorted(TAGGED)
+    for table, kept in (("turns", ["side", "start", "end"]), ("calls", ["sex", "topic", "split"])):
+        old, new = (getattr(c, table).select(kept).sort(kept) for c in (before, after))
+        assert new.equals(old)
+    assert after.calls["speaker"].n_unique() == 2 and not after.repairs
+    stored = everything_in(Path("out")) + after.calls.select("call", "speaker").write_csv()
+    assert not SECRETS.search(stored) and not re.search("07731|4325|1632", stored)
+
+
+def test_a_rewriter_s_answers_are_taken_only_if_they_say_the_same(run, monkeypatch):
+    answers = {
+        "We went to store for milk.": "We went to the store for milk.",
+        "I did not pay Tobias.": "I paid Tobias.",
+    }
+
+    def propose(draft, rewriter):
+        assert not SECRETS.search(draft.write_csv())
+        named = {old.replace("Tobias", "[PERSON]"): new for old, new in answers.items()}
+        return draft.with_columns(rewrite=pl.col("sentence").replace_strict(named))
+
+    monkeypatch.setattr(anonymize, "_proposals", propose)
+    Path("model").mkdir()
+    Path("in.txt").write_text(" ".join(answers))
+    said = run(*"in.txt --output out.txt --level style --tags --rewriter model".split())
+    assert Path("out.txt").read_text() == "We went to the store for milk. I did not pay [PERSON].\n"
+    assert "rewritten 1, unchanged 0, rewrite refused 1" in said
+
+
+def test_even_turns_move_words_only_within_a_stretch_of_one_speaker(run):
+    turns = [
+        "A: We left early. Rain fell hard. Roads closed fast.",
+        "B: Uh-huh.",
+        "A: Cars sank here.",
+    ]
+    turns += ["B: Poor cars.", "A: Sad."]
+    Path("in.txt").write_text("\n".join(turns))
+    run(*"in.txt --output out.txt --level style --even-turns".split())
+    assert Path("out.txt").read_text().splitlines() == [
+        "A: We left early. Rain fell hard.",
+        "B:",
+        "A: Roads closed fast. Cars sank here.",
+        *turns[3:],
+    ]
+
+
 def test_harper_valley_keeps_its_layout(run, public_data):
     run(corpus := public_data("harper-valley"), "--output", "out")
     before, after = harper_valley.read(corpus), harper_valley.read(Path("out"))
@@ -251,6 +348,8 @@ def test_audio_is_silenced_in_the_spans_and_nowhere_else(run):
         ("absent.csv --output copy.csv", "does not exist"),
         ("calls.csv --output out --hide absent.txt", "--hide: absent.txt"),
         ("calls.csv --output out --audio full", "no recording for 2 of 2 calls"),
+        ("calls.csv --output out --even-turns", "--even-turns: this is a part of the level style"),
+        ("calls.csv --output out --level style --rewriter t5", "--rewriter: The model"),
         ("german.txt --output out", "not seem to be English"),
     ],
 )

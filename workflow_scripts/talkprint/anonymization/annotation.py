@@ -17,10 +17,17 @@ ANNOTATIONS = {  # a list for each turn, with a value for each token
     "entity": pl.List(pl.String),
     "capitalised": pl.List(pl.Float32),
     "listed": pl.List(pl.Boolean),
+    "stop": pl.List(pl.Boolean),
 }
 NAME_LOCALES = "en en_US en_GB en_IE en_IN en_NZ en_PK en_NG es_MX".split()
+# Many of these locales' names are common words in English, so only the others are taken.
+OTHER_LOCALES = """
+    cs_CZ da_DK de_CH de_DE en_KE es_ES fi_FI fr_BE fr_DZ fr_FR hr_HR id_ID it_IT nl_NL pl_PL pt_BR
+    ro_RO sv_SE sw tr_TR tw_GH uz_UZ yo_NG zu_ZA
+""".split()
 UNSEEN = -20.0  # the log probability of a spelling that the lexicon lacks
 TOO_RARE = -19.0  # the lexicon cannot tell whether a word as rare as this is a name
+COMMON, SHORTEST_NAME = 0.3, 4  # see `Token.capitalised`; in letters
 ALWAYS_CAPITAL = {"i", *MONTHS, *TITLES} - {"may", "march", "miss", "doctor", "nurse", "officer"}
 
 
@@ -28,8 +35,13 @@ def annotated_turn(row: dict[str, Any], index: int = 0) -> Turn:
     """Tokenise a row's text, and put its stored annotations on the tokens."""
     turn = tokenize(row["text"] or "", row.get("speaker"), index)
     for token, *values in zip(turn.tokens, *(row[name] for name in ANNOTATIONS), strict=True):
-        token.tag, token.entity, token.capitalised, token.listed = values
+        token.tag, token.entity, token.capitalised, token.listed, token.stop = values
     return turn
+
+
+def _names_of(locales: list[str]) -> set[str]:
+    modules = (importlib.import_module(f"faker.providers.person.{locale}") for locale in locales)
+    return {n.lower() for m in modules for n in (*m.Provider.first_names, *m.Provider.last_names)}
 
 
 class Annotator:
@@ -39,12 +51,13 @@ class Annotator:
 
         self._pipeline = spacy.load("en_core_web_sm", enable=["tok2vec", "tagger", "ner"])
         self._log_probability = load_lookups("en", ["lexeme_prob"]).get_table("lexeme_prob")
-        providers = (
-            importlib.import_module(f"faker.providers.person.{locale}").Provider
-            for locale in NAME_LOCALES
-        )
-        self._names = {n.lower() for p in providers for n in (*p.first_names, *p.last_names)}
+        self._names, self._other_names = _names_of(NAME_LOCALES), _names_of(OTHER_LOCALES)
         self._usage = cache(self._look_up)
+
+    def _is_listed(self, word: str) -> bool:
+        capitalised = self._usage(word)[0]
+        is_common = (capitalised is not None and capitalised < COMMON) or len(word) < SHORTEST_NAME
+        return word in self._names or (word in self._other_names and not is_common)
 
     def _look_up(self, word: str) -> tuple[float | None, bool]:
         """Return a word's `Token.capitalised`, and whether it is usually written as an acronym."""
@@ -71,7 +84,11 @@ class Annotator:
         uncased = turn.text.isupper() and len(turn.tokens) > 2
         words, places = list[str](), []
         for token in turn.tokens:
-            token.capitalised, token.listed = self._usage(token.word)[0], token.word in self._names
+            token.capitalised, token.listed = (
+                self._usage(token.word)[0],
+                self._is_listed(token.word),
+            )
+            token.stop = token.word in self._pipeline.Defaults.stop_words
             if token.capitalised is None and token.text.islower() and not turn.text.islower():
                 token.capitalised = 0.0  # whoever wrote the turn's capitals took it for no name
             if not token.is_sound:

@@ -2,21 +2,23 @@
 
 import random
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, groupby
 from pathlib import Path
 
 import polars as pl
 
+from talkprint.anonymization import rewrites
 from talkprint.anonymization.annotation import ANNOTATIONS, annotated_turn
 from talkprint.anonymization.identifiers import Terms, find_identifiers
 from talkprint.anonymization.names import names_in
 from talkprint.anonymization.stand_ins import NamePools, StandIns, put_tags
 from talkprint.anonymization.style import plain_style
+from talkprint.anonymization.style.turn_lengths import even_out
 from talkprint.anonymization.tokens import Kind, Phrases, Token, Turn, spans
 from talkprint.anonymization.word_lists import FUNCTION_WORDS
-from talkprint.anonymization.word_times import rewritten_words, span_times
+from talkprint.anonymization.word_times import retell, rewritten_words, span_times
 from talkprint.asr.backends.anonymized import AnonymizedSystem
 from talkprint.errors import UserError
 from talkprint.formats.term_lists import read_terms
@@ -40,6 +42,20 @@ LEAST_ENGLISH, WORDS_TO_JUDGE = 0.12, 100
 class Copy:
     turns: pl.DataFrame  # the rows that were given, in their order and with their ids
     findings: pl.DataFrame
+
+    def draft(self) -> pl.DataFrame:
+        """Return the sentences that a rewriting model is to see."""
+        sentences = rewrites.sentences_to_rewrite(self.turns["text"])
+        return pl.DataFrame({"sentence": sentences}, schema={"sentence": pl.String})
+
+    def rewritten(self, accepted: Mapping[str, str]) -> "Copy":
+        """Put in the rewrites of the `draft` that were accepted."""
+        rows = self.turns.select("text", "words", "start", "end").to_dicts()
+        for row in rows:
+            if row["text"]:
+                retell(row, rewrites.with_rewrites(row["text"], accepted))
+        changed = pl.DataFrame(rows, schema={name: TURNS[name] for name in ("text", "words")})
+        return Copy(self.turns.with_columns(changed), self.findings)
 
 
 def anonymize(turns: pl.DataFrame, options: AnonymizedSystem, rng: random.Random) -> Copy:
@@ -77,9 +93,12 @@ def anonymize(turns: pl.DataFrame, options: AnonymizedSystem, rng: random.Random
             StandIns(pools, rng).put(call)
         findings.append(pl.DataFrame(list(_findings(call, timed)), schema=FINDINGS))
         if options.level == "style":
-            plain_style(call)
+            plain_style(call, rng)
+        rewritten = list(map(_rewritten, call, timed))
+        if options.even_turns:
+            even_out(rewritten)
         schema = {"row": ordered.schema["row"], "text": pl.String, "words": TURNS["words"]}
-        texts.append(pl.DataFrame(list(map(_rewritten, call, timed)), schema=schema))
+        texts.append(pl.DataFrame(rewritten, schema=schema))
     copy = turns.drop(*ANNOTATIONS).with_columns(pl.concat(texts).sort("row").drop("row"))
     return Copy(_without_names_in_topics(copy, known), pl.concat(findings))
 
@@ -111,7 +130,7 @@ def _marked(rows: pl.DataFrame, terms: Terms) -> list[Turn]:
 
 def _rewritten(turn: Turn, row: Row) -> Row:
     text = None if row["text"] is None else turn.rewritten()
-    return {"row": row["row"], "text": text, "words": rewritten_words(turn, row["words"])}
+    return row | {"text": text, "words": rewritten_words(turn, row["words"])}
 
 
 def _doubts(turn: Turn) -> Iterator[tuple[Kind, list[Token]]]:

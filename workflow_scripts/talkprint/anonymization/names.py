@@ -24,15 +24,17 @@ GIVES_A_NAME = Phrases(
         *"maiden name is|surname is|mr|mister|mrs|missus|ms|dr|prof".split("|"),
     ]
 )
-MAY_GIVE_A_NAME = Phrases(
-    [
-        *"this is|it's|i'm|i am|name is|name's|named|called|call me|speaking with".split("|"),
-        *"speaking to|speak to|speak with|talk to|hi|hello|hey|dear|thanks|thank you".split("|"),
-        *"bye|morning|afternoon|evening".split("|"),
-        *"wife husband son daughter brother sister mother father friend partner".split(),
-        *TITLES,
-    ]
-)
+# Even a word that no list knows is a name after one of these, unless it is a common word.
+MEANS_A_PERSON = {
+    *"this is|name is|name's|named|call me|speaking with|speaking to|speak to|over to".split("|"),
+    *"speak with|talk to|talked to|spoke to|spoke with|joined by|hi|hello|hey|dear".split("|"),
+    *"thanks|thank you|bye|morning|afternoon|evening".split("|"),
+    *"wife husband son daughter brother sister mother father friend partner colleague".split(),
+    *"boss manager director president ceo cfo".split(),
+    *TITLES,
+}
+MAY_GIVE_A_NAME = Phrases([*MEANS_A_PERSON, "it's", "i'm", "i am", "called"])
+SPEAKS = words("said says mentioned noted asked told explained described answered talked thinks")
 ASKS_FOR_A_NAME = Phrases(
     ["your name", "your full name", "your first name", "your last name", "surname", "who's calling"]
 )
@@ -46,9 +48,14 @@ PLACES = words("valley county city lake river beach springs heights hills island
 QUANTIFIERS = words("several many few most various different more less")
 OFFICES = words("chief executive financial officer president director manager first second third")
 NATIONALITY_ENDINGS = ("an", "ans", "ish", "ese", "ic", "ch")
+OFTEN_CAPITALISED = words("""
+    mom mum mama dad mother father mommy daddy granny spring summer fall autumn winter north south
+    east west earth state day eve
+""")
 PARTICLES = words("van von de del der di da la le bin al el st")
 NOUN_TAGS = ("NN", "NNP", "NNS", "NNPS")
 WORDS_IN_A_NAME, WORDS_IN_AN_ANSWER, MISHEARD = 3, 6, 0.8
+LONGEST_COMMON_NAME = 6  # in letters
 
 
 def find_names(stream: Stream) -> None:
@@ -56,6 +63,8 @@ def find_names(stream: Stream) -> None:
     _before_common_nouns(stream)
     _entities(stream)
     _proper_nouns(stream)
+    _lone_capitals(stream)
+    _by_what_follows(stream)
     extend_names(stream)
 
 
@@ -85,14 +94,39 @@ def _after_introductions(stream: Stream) -> None:
             for second in following[1:2] if "name" in phrase else ():
                 if adjoins(first, second) and _may_name(second) and second.tag in NOUN_TAGS:
                     mark([second], Kind.PERSON)
-    for _, end, _ in MAY_GIVE_A_NAME.find(stream):
+    for _, end, phrase in MAY_GIVE_A_NAME.find(stream):
         for token in stream[end : end + 1]:
             said_together = token.turn == stream[end - 1].turn and not token.opens
             is_noun = token.tag in NOUN_TAGS or token.is_proper
             is_written_so = token.text.istitle() and token.tag == "NNP" and _may_name(token)
             is_known = token.listed and is_noun and _looks_like_a_name(token)
-            if said_together and (is_known or (is_written_so and token.word not in MONTHS)):
+            is_rare = phrase in MEANS_A_PERSON and _is_no_common_word(token)
+            if said_together and (
+                is_known or is_rare or (is_written_so and token.word not in MONTHS)
+            ):
                 mark([token], Kind.PERSON)
+
+
+def _is_no_common_word(token: Token) -> bool:
+    """Accept a word that English writes with a capital more often than not, or does not know."""
+    is_rare = token.capitalised is None or token.capitalised > 0
+    is_other = token.word in MONTHS or token.is_fragment or _is_a_nationality(token)
+    return _may_name(token) and is_rare and not is_other
+
+
+def _is_a_nationality(token: Token) -> bool:
+    return token.entity == "NORP" and token.word.endswith(NATIONALITY_ENDINGS)
+
+
+def _by_what_follows(stream: Stream) -> None:
+    """Mark "as senn said", and two rare words in a row, which are a first name and a surname."""
+    for token, after in pairwise(stream):
+        if adjoins(token, after) and not token.kind and _is_no_common_word(token):
+            if after.word in SPEAKS:
+                mark([token], Kind.PERSON)
+            elif token.is_proper and after.is_proper and _is_no_common_word(after):
+                is_unknown = None in (token.capitalised, after.capitalised)
+                mark([token, after] if is_unknown and token.word != after.word else [], Kind.PERSON)
 
 
 def find_answers(turns: Sequence[Stream]) -> None:
@@ -160,19 +194,38 @@ def _proper_nouns(stream: Stream) -> None:
     for token in stream:
         if token.kind or not _may_name(token) or token.word in MONTHS or token.is_fragment:
             continue
-        is_nationality = token.entity == "NORP" and token.word.endswith(NATIONALITY_ENDINGS)
-        if token.listed and not is_nationality and (token.is_proper or token.has_capital):
+        is_capitalised = token.is_proper or token.has_capital
+        if token.listed and is_capitalised and not _is_a_nationality(token):
             if token.is_proper or (token.tag == "NNP" and (token.capitalised or 0) > -1):
                 mark([token], Kind.PERSON)
             else:
                 suspect([token], Kind.PERSON)
         elif token.is_proper and token.tag in NOUN_TAGS and token.entity not in OTHER_ENTITIES:
-            if token.capitalised is not None or token.has_capital:
+            is_addressed = token.text.istitle() and token.gap.strip()  # "Heitor, it is me."
+            if token.capitalised is not None or token.has_capital or is_addressed:
                 mark([token], Kind.PERSON)
             else:
                 suspect([token], Kind.PERSON)
         elif token.is_proper and token.capitalised is None:
             suspect([token], Kind.PERSON)
+
+
+def _lone_capitals(stream: Stream) -> None:
+    """Trust a transcriber who writes "ask Forest": many names are common words too.
+
+    Several capitals in a row are more often a title, which the entity recogniser has to judge.
+    """
+    for before, token, after in zip(stream, stream[1:], [*stream[2:], None], strict=False):
+        is_written_so = token.has_capital and token.text.istitle() and token.tag == "NNP"
+        if not is_written_so or token.kind or token.entity in OTHER_ENTITIES:
+            continue
+        pairs = [(before, token), *([(token, after)] if after else [])]
+        in_a_title = any(adjoins(a, b) and a.has_capital and b.has_capital for a, b in pairs)
+        is_numbered = after is not None and adjoins(token, after) and after.tag == "CD"  # Form 10
+        is_other = token.word in MONTHS or token.word in OFTEN_CAPITALISED or token.word in OFFICES
+        if _may_name(token) and not (in_a_title or is_numbered or is_other):
+            # Medicines and illnesses get capitals too, but their names are long.
+            (mark if len(token.word) <= LONGEST_COMMON_NAME else suspect)([token], Kind.PERSON)
 
 
 def extend_names(stream: Stream) -> None:
@@ -185,7 +238,8 @@ def extend_names(stream: Stream) -> None:
             return name.word.startswith(token.word) and name.turn == token.turn
         is_initial = len(token.word) == 1 and token.word not in "ai" and token.word.isalpha()
         written = token.has_capital and _may_name(token) and token.tag == "NNP"
-        return together and (_looks_like_a_name(token) or written or is_initial)
+        is_rare = _is_no_common_word(token) and token.tag in NOUN_TAGS
+        return together and (_looks_like_a_name(token) or written or is_initial or is_rare)
 
     for first, second in pairwise(stream):
         # A pause may split a name into two turns, and a filler may put a comma into it.

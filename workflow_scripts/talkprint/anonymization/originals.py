@@ -60,8 +60,7 @@ def read_originals(path: Path) -> Originals:
         return _read_files(path)
     settings = CorpusSettings(format=corpus_format, path=place)
     corpus = open_format(settings)[0].read(place)
-    notes = [] if corpus_format in LAYOUTS else ["The copy of this corpus is one table of turns."]
-    return Originals(of_corpus(corpus.calls, corpus.turns, settings), notes)
+    return Originals(of_corpus(corpus.calls, corpus.turns, settings), [])
 
 
 def _read_files(path: Path) -> Originals:

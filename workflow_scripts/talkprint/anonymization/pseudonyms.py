@@ -9,7 +9,7 @@ import polars as pl
 from talkprint.anonymization.identifiers import ROLES
 
 LETTERS, LENGTH = "bcdfghjkmnpqrstvwxz", 7  # without vowels, no id spells a word
-DRAWS = 200
+SPEAKER_PREFIX, SPEAKER_DIGITS, DRAWS = "Speaker_", 9, 200
 
 
 class _Ids:
@@ -19,13 +19,11 @@ class _Ids:
         self._originals, self._drawn, self._rng = {o.lower() for o in originals}, set[str](), rng
         self._alphabet, self._numeric = string.digits[1:] if numeric else LETTERS, numeric
 
-    def draw(self, prefix: str) -> str:
+    def draw(self, prefix: str, digits: int) -> str:
         draws = 0
         while True:
-            code, draws = (
-                "".join(self._rng.choices(self._alphabet, k=LENGTH + 2 * self._numeric)),
-                draws + 1,
-            )
+            code = "".join(self._rng.choices(self._alphabet, k=digits if self._numeric else LENGTH))
+            draws += 1
             # If every short number is an id, each long one must hold some.
             shortest = 3 if draws < DRAWS else len(code)
             parts = {
@@ -45,23 +43,26 @@ def says_nothing(label: str, numbered_in_file: bool) -> bool:
 
 
 def pseudonyms(
-    turns: pl.DataFrame, link_speakers: bool, numeric: bool, rng: random.Random
+    turns: pl.DataFrame, link_speakers: bool, call_digits: int, rng: random.Random
 ) -> pl.DataFrame:
     """Return each call and label with its `new_call` and `new_label`.
 
     A speaker gets another id in each call, unless `link_speakers` is set: one id would tell the
-    recipient what the rewriting is there to hide.
+    recipient what the rewriting is there to hide. With `call_digits`, all ids are numbers.
     """
+    numeric = call_digits > 0
     sides = turns.select("call", "label", "numbered").unique(["call", "label"], maintain_order=True)
     ids = _Ids({*sides["call"], *sides["label"].drop_nulls()}, numeric, rng)
-    calls = {call: ids.draw("call-") for call in sides["call"].unique(maintain_order=True)}
+    calls = {
+        call: ids.draw("call-", call_digits) for call in sides["call"].unique(maintain_order=True)
+    }
     labels, new_labels = dict[tuple[str, str], str](), []
     for call, label, numbered in sides.iter_rows():
         if label is None or (says_nothing(label, numbered) and not numeric):
             new_labels.append(label)
             continue
         person = "" if link_speakers else call, label.casefold()
-        labels[person] = labels.get(person) or ids.draw("Speaker_")
+        labels[person] = labels.get(person) or ids.draw(SPEAKER_PREFIX, SPEAKER_DIGITS)
         new_labels.append(labels[person])
     return sides.drop("numbered").with_columns(
         new_call=pl.col("call").replace_strict(calls),

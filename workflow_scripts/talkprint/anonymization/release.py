@@ -3,8 +3,8 @@
 import os
 import random
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -33,9 +33,13 @@ class Release:
     @classmethod
     def make(cls, originals: pl.DataFrame, settings: AnonymizedSystem, rng: random.Random) -> Self:
         """Anonymise ORIGINALS that have ANNOTATIONS, for the command and the workflow alike."""
-        linked, numeric = settings.link_speakers, originals["format"][0] in LAYOUTS
-        copy, ids = anonymize(originals, settings, rng), pseudonyms(originals, linked, numeric, rng)
+        linked, layout = settings.link_speakers, LAYOUTS.get(originals["format"][0])
+        digits = layout.call_digits if layout else 0
+        copy, ids = anonymize(originals, settings, rng), pseudonyms(originals, linked, digits, rng)
         return cls(copy, ids, linked or settings.level != "style")
+
+    def rewritten(self, accepted: Mapping[str, str]) -> Self:
+        return replace(self, copy=self.copy.rewritten(accepted))
 
     @property
     def _turns(self) -> pl.DataFrame:
@@ -52,7 +56,7 @@ class Release:
         """Yield each file's name and content. Nothing of an original file's path is kept."""
         turns, uses = self._turns, Counter[str]()
         if layout := LAYOUTS.get(turns["format"][0]):
-            yield from layout(turns).items()
+            yield from layout.write(turns).items()
             return
         for own in turns.partition_by("file"):
             first = own.row(0, named=True)

@@ -136,7 +136,7 @@ class StandIns:
             _replace_all(tokens, _in_case_of(tokens[0], " ".join(name.upper())))
         elif kind == Kind.NUMBER:
             for token, following in pairwise(tokens):
-                token.gap *= bool(following.out)
+                token.gap = token.gap if following.out else ""
         elif kind in (*named, Kind.ORGANISATION):
             for phrase in _phrases(tokens):
                 said = " ".join(token.word for token in phrase)
@@ -180,7 +180,7 @@ class StandIns:
             return self._other(word, [str(int(word) - back) for back in range(1, 16)])
         if DAY.fullmatch(word):
             day = self._other(str(int(word.rstrip("stndrh"))), [str(n) for n in range(4, 21)])
-            return day + "th" * (not word.isdecimal())
+            return day if word.isdecimal() else f"{day}th"
         if word[0].isdecimal():
             return re.sub(r"\d+", self._date_field, word)
         is_century = word in ("nineteen", "two") and following in (*TENS, "thousand")
@@ -188,7 +188,7 @@ class StandIns:
             return "twenty" if word == "thirty" else token.text
         kinds = (DIGITS[1:9], TEENS, TENS[2:], ORDINALS[:8])
         return self._other(
-            word, next((k for k in kinds if word in k), kinds[3 * (word in ORDINALS)])
+            word, next((k for k in kinds if word in k), kinds[3] if word in ORDINALS else kinds[0])
         )
 
     def _date_field(self, field: re.Match[str]) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from itertools import groupby
 
-from talkprint.anonymization.word_lists import DRUGS, FILLERS, FUNCTION_WORDS, NOT_NAMES
+from talkprint.anonymization.word_lists import DRUGS, FUNCTION_WORDS, NOT_NAMES, is_filler
 from talkprint.text.normalize import fold
 
 # Anything else in brackets is read as words, since a transcriber's note may hold a name.
@@ -61,6 +61,7 @@ class Token:
     entity: str = ""  # the label of the named entity that it is part of
     capitalised: float | None = 0.0  # see PROPER; None for an unknown word
     listed: bool = False  # it is a known first name or surname
+    stop: bool = False  # it is on spaCy's list of stop words
     # What the rules decide:
     kind: Kind | None = None
     doubt: Kind | None = None  # what it might be, though it stays
@@ -69,7 +70,7 @@ class Token:
     @property
     def is_sound(self) -> bool:
         """Whether it is a filler or a tag, which may stand inside a name or a number."""
-        return self.word in FILLERS or self.word[0] in "[<"
+        return is_filler(self.word) or self.word[0] in "[<"
 
     @property
     def is_fragment(self) -> bool:
@@ -80,6 +81,7 @@ class Token:
         word = self.word
         plain = (
             word in FUNCTION_WORDS
+            or is_filler(word)
             or word in NOT_NAMES
             or (word.endswith(DRUGS) and not self.listed)
         )

@@ -1,26 +1,32 @@
 """Measure what a copy has lost: words by their class, and the topic."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import polars as pl
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from talkprint.anonymization.annotation import annotated_turn
 from talkprint.anonymization.tokens import Token, tokenize
-from talkprint.anonymization.word_lists import INTERJECTIONS, NEGATIONS, is_number, words
+from talkprint.anonymization.word_lists import (
+    INTERJECTIONS,
+    NEGATIONS,
+    SOUNDS_OF_NO,
+    is_number,
+    words,
+)
 from talkprint.stats import Estimate, Resampling, pooled_rate
 from talkprint.storage.tables import SIDE, Row
 
 AUXILIARIES = words("""
     am is are was were be been being do does did have has had 's 'm 're 've 'd ai
 """)
-# scikit-learn's list is for written text. In speech, these words are mostly fillers too.
-STOP_WORDS = ENGLISH_STOP_WORDS | words("know mean just really kind sort")
-SAME_NEGATION = {"n't": "not", "nope": "no", "nah": "no"}
+# Two fillers are made of verbs. Switchboard's own annotation marks them as fillers too.
+FILLER_PHRASES = {("you", "know"), ("i", "mean")}
+SAME_NEGATION = {"n't": "not"} | dict.fromkeys(SOUNDS_OF_NO, "no")
 LEAST_TEST_SIDES = 20
 
 
@@ -29,17 +35,25 @@ def _is_open_class(token: Token) -> bool:
     return token.tag[:2] in ("NN", "VB", "JJ", "RB") and not closed and not token.is_fragment
 
 
-WORD_CLASSES: dict[str, Callable[[Token], bool]] = {
-    "words": lambda token: token.word[0] not in "[<",
-    "open-class words": _is_open_class,
-    "content words": lambda token: _is_open_class(token) and token.word not in STOP_WORDS,
-    "numbers": lambda token: is_number(token.word),
-    "negations": lambda token: token.word in NEGATIONS,
-}
-
-
-def _counted(tokens: Iterator[Token]) -> Counter[str]:
+def _counted(tokens: Iterable[Token]) -> Counter[str]:
     return Counter(SAME_NEGATION.get(token.word, token.word) for token in tokens)
+
+
+def _words_by_class(tokens: list[Token]) -> dict[str, Counter[str]]:
+    """Count words. A content word counts once, as saying it again adds no content."""
+    content = {
+        token.word
+        for before, token in zip([None, *tokens], tokens, strict=False)
+        if _is_open_class(token) and not token.stop and len(token.word) > 1
+        if (before.word if before else "", token.word) not in FILLER_PHRASES
+    }
+    return {
+        "words": _counted(token for token in tokens if token.word[0] not in "[<"),
+        "open-class words": _counted(filter(_is_open_class, tokens)),
+        "content words": Counter(content),
+        "numbers": _counted(token for token in tokens if is_number(token.word)),
+        "negations": _counted(token for token in tokens if token.word in NEGATIONS),
+    }
 
 
 def _rate(counts: pl.DataFrame, resampling: Resampling) -> Estimate:
@@ -48,24 +62,25 @@ def _rate(counts: pl.DataFrame, resampling: Resampling) -> Estimate:
     return pooled_rate(kept, total, resampling.counts(len(counts)))
 
 
-def words_kept(turns: pl.DataFrame, resampling: Resampling) -> Iterator[Row]:
-    """Yield the share of each class that is still in its turn. `turns` has ANNOTATIONS and `copy`.
+def words_kept(turns: pl.DataFrame, resampling: Resampling, moved: bool = False) -> Iterator[Row]:
+    """Yield the share of each class that is still in its turn, or in its side if words `moved`.
 
-    A word that was replaced, or dropped as a repetition, counts as lost.
+    `turns` has ANNOTATIONS and `copy`. A name or a synonym that was replaced counts as lost.
     """
     rows = []
     for call in turns.sort("call").partition_by("call"):
         kept, total = Counter[str](), Counter[str]()
-        for row in call.iter_rows(named=True):
-            tokens, left = (
-                annotated_turn(row).tokens,
-                _counted(iter(tokenize(row["copy"] or "").tokens)),
-            )
-            for name, belongs in WORD_CLASSES.items():
-                said = _counted(filter(belongs, tokens))
+        if moved:
+            units = [side.to_dicts() for side in call.partition_by("side")]
+        else:
+            units = [[row] for row in call.iter_rows(named=True)]
+        for unit in units:
+            left = _counted(t for row in unit for t in tokenize(row["copy"] or "").tokens)
+            tokens = [token for row in unit for token in annotated_turn(row).tokens]
+            for name, said in _words_by_class(tokens).items():
                 kept[name] += (said & left).total()
                 total[name] += said.total()
-        rows += [(name, kept[name], total[name]) for name in WORD_CLASSES]
+        rows += [(name, kept[name], total[name]) for name in total]
     table = pl.DataFrame(rows, schema=["measure", "kept", "of"], orient="row")
     for (name,), counts in table.partition_by("measure", as_dict=True).items():
         share = _rate(counts, resampling).columns("value")

@@ -1,16 +1,21 @@
 """The closed classes of English words that the rules refer to."""
 
+from functools import cache
+
+from talkprint.text.english.word_classes import FILLER, NEGATING_WORDS
+
 
 def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-FILLERS = words("uh uhh uhm um umm er erm ehm eh ah ahh hm hmm hmmm mm mmm")
-NEGATIONS = words("not n't no never none nothing nobody nowhere neither nor without nope nah")
-INTERJECTIONS = FILLERS | words("""
-    hi hello hey bye goodbye bye-bye thanks thank please sorry yes yeah yep yup yea okay ok alright
+SOUNDS_OF_YES = words("yeah yep yup yea yah uh-huh um-hum mm-hmm mm-hm mhm mmhmm")
+SOUNDS_OF_NO = words("nope nah huh-uh uh-uh hum-um mm-mm")
+NEGATIONS = NEGATING_WORDS | SOUNDS_OF_NO | {"n't"}
+INTERJECTIONS = (SOUNDS_OF_YES | SOUNDS_OF_NO) | words("""
+    hi hello hey bye goodbye bye-bye thanks thank please sorry yes okay ok alright
     oh ohh ooh aw wow whoa huh gosh gee jeez geez god lord cheers welcome congrats oops whoops yay
-    uh-huh um-hum mm-hmm mm-hm mhm mmhmm huh-uh uh-uh hum-um mm-mm uh-oh sir madam ma'am ha haha
+    uh-oh sir madam ma'am ha haha
 """)
 FUNCTION_WORDS = (NEGATIONS | INTERJECTIONS) | words("""
     a an the this that these those some any all both each every another other such i me my mine
@@ -58,6 +63,12 @@ ORDINALS = tuple(
     fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth thirtieth
     """.split()
 )
+
+
+@cache
+def is_filler(word: str) -> bool:
+    """Unlike the scorer, take "mhm" for a word, since it can answer a question."""
+    return bool(FILLER.fullmatch(word)) and word not in SOUNDS_OF_YES
 
 
 def is_number(word: str) -> bool:

@@ -62,6 +62,13 @@ def rewritten_words(turn: Turn, words: Sequence[Word] | None) -> list[Word] | No
     return rewritten
 
 
+def retell(row: Row, text: str) -> None:
+    """Give a turn another text. If its words had times, the new ones share the turn's time."""
+    if text != row["text"]:
+        row["text"] = text
+        row["words"] = row["words"] and spread(text.split(), row["start"], row["end"])
+
+
 def spread(
     texts: Sequence[str], start: float | None, end: float | None, confidence: float | None = None
 ) -> list[Word]:

@@ -10,7 +10,7 @@ from typing import get_args
 import polars as pl
 import psutil
 
-from talkprint.anonymization import silence
+from talkprint.anonymization import rewrites, silence
 from talkprint.anonymization.annotation import with_annotations
 from talkprint.anonymization.copies import DOUBTFUL, REPLACED
 from talkprint.anonymization.originals import read_originals
@@ -19,9 +19,11 @@ from talkprint.anonymization.writers.documents import zipped
 from talkprint.asr.backends.anonymized import AnonymizedSystem, Level
 from talkprint.engine.single_step import provide_environments, run_step
 from talkprint.errors import UserError
-from talkprint.home import redirect_caches
+from talkprint.home import home, redirect_caches
+from talkprint.pretrained.download import fetch
+from talkprint.pretrained.records import FetchedModel
 from talkprint.storage.files import atomic
-from talkprint.storage.tables import read_tables, write_table
+from talkprint.storage.tables import read_table, read_tables, write_table
 
 CHARACTERS_PER_PROCESS, MOST_PROCESSES = 150_000, 8  # loading the tagger takes seconds
 LIMITS = {
@@ -69,6 +71,14 @@ def _is_one_file(path: Path, output: Path, with_audio: bool) -> bool:
     return True
 
 
+def _as_one_file(files: dict[str, str | bytes], output: Path) -> str | bytes:
+    if output.suffix.lower() == ".zip":
+        return zipped(dict(sorted(files.items())))
+    if len(files) > 1:
+        raise UserError(f"--output {output}: the copy has {len(files)} files. Give a folder.")
+    return next(iter(files.values()))
+
+
 def _annotations(turns: pl.DataFrame) -> pl.DataFrame:
     provide_environments(["spacy"])
     characters = int(turns["text"].unique().str.len_chars().sum())
@@ -84,6 +94,16 @@ def _annotations(turns: pl.DataFrame) -> pl.DataFrame:
             return out
 
         return read_tables(list(pool.map(annotate, range(shards))))
+
+
+def _proposals(draft: pl.DataFrame, rewriter: FetchedModel) -> pl.DataFrame:
+    provide_environments(["torch"])
+    with tempfile.TemporaryDirectory() as scratch:
+        files = {name: Path(scratch, name) for name in ("draft", "model", "out")}
+        write_table(draft, files["draft"])
+        rewriter.write(files["model"])
+        run_step("torch", "rewrite.main", None, **files)
+        return read_table(files["out"])
 
 
 def _summary(release: Release, settings: AnonymizedSystem) -> list[str]:
@@ -121,6 +141,16 @@ def add_arguments(command: argparse.ArgumentParser) -> None:
     )
     add("--tags", action="store_true", help="write tags such as [PERSON] instead of stand-ins")
     add("--link-speakers", action="store_true", help="give a speaker one id in all calls")
+    add(
+        "--even-turns",
+        action="store_true",
+        help="with style, share out the words of the turns that a speaker takes in a row",
+    )
+    add(
+        "--rewriter",
+        metavar="MODEL",
+        help="with style, a language model that mends the grammar, such as google/flan-t5-small",
+    )
     for name, text in {
         "hide": "more terms to hide, one on each line",
         "keep": "terms to leave as they are, one on each line",
@@ -143,25 +173,32 @@ def main(options: argparse.Namespace) -> str:
     }
     settings = AnonymizedSystem(backend="anonymized", **chosen)
     _check_places(options)
-    if problems := [f"--{problem}" for problem in settings.problems()]:
-        raise UserError(*problems)
+    if problems := [problem.partition(":") for problem in settings.problems()]:
+        raise UserError(*(f"--{key.replace('_', '-')}:{text}" for key, _, text in problems))
     originals = read_originals(options.path)
     one_file = _is_one_file(options.path, options.output, bool(options.audio))
     recordings = silence.find_recordings(options.audio, originals.turns) if options.audio else {}
+    source = settings.rewriter_source
+    rewriter = fetch(source, home() / "models" / source.key / "files") if source else None
     annotated = with_annotations(originals.turns, _annotations(originals.turns))
     release = Release.make(annotated, settings, random.SystemRandom())
+    notes = list(originals.notes)
+    if rewriter:
+        proposals = _proposals(release.copy.draft(), rewriter)
+        release = release.rewritten(accepted := rewrites.accepted(proposals))
+        outcomes = rewrites.counts(proposals, accepted).select("status", "spans").rows()
+        notes.append(f"Sentences: {', '.join(f'{status} {n:,}' for status, n in outcomes)}.")
     with atomic(options.output.resolve()) as scratch:
         if not one_file:
             write_folder(release, scratch)
-        elif options.output.suffix.lower() == ".zip":
-            write_file(scratch, zipped(dict(release.files())))
         else:
-            write_file(scratch, next(release.files())[1])
+            write_file(scratch, _as_one_file(dict(release.files()), options.output))
         for recording, spans, name in silence.silenced_copies(release, recordings):
             silence.silence(recording, spans, scratch / name)
         release.write_private_files(settings)
         if options.output.is_dir():  # it is empty, and may be the working directory
             for entry in sorted(scratch.iterdir()):
                 entry.replace(options.output / entry.name)
-    voices = ["The voices in the recordings are not hidden."] * bool(recordings)
-    return "\n".join([*_summary(release, settings), *originals.notes, *voices])
+    if recordings:
+        notes.append("The voices in the recordings are not hidden.")
+    return "\n".join([*_summary(release, settings), *notes])

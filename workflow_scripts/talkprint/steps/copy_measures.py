@@ -125,12 +125,14 @@ def measure_usefulness(
     system: str,
     resampling: Resampling,
     out: Path,
+    moved: bool = False,
     similarity: Path | None = None,
 ) -> None:
     copied = read_table(rewritten, TEXT).rename({"text": "copy"})
     turns = read_table(source, TEXT).join(copied, on=TURN).sort(TURN)
+    annotated = with_annotations(turns, read_tables(annotations))
     rows = [
-        *usefulness.words_kept(with_annotations(turns, read_tables(annotations)), resampling),
+        *usefulness.words_kept(annotated, resampling, moved),
         *usefulness.topic_accuracy(turns, read_table(calls), resampling),
         *(usefulness.mean_similarity(read_table(similarity), resampling) if similarity else ()),
     ]

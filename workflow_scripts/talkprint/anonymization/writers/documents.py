@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from xml.sax.saxutils import escape
 
-from talkprint.anonymization.writers.fields import by_speaker, milliseconds, text_of
+from talkprint.anonymization.writers.fields import by_speaker, text_of
 from talkprint.anonymization.writers.text_files import plain
 from talkprint.formats.transcripts.parsed_turn import ParsedTurn
+from talkprint.formats.transcripts.writers import milliseconds
 
 Turns = list[ParsedTurn]
 OPEN_XML = "http://schemas.openxmlformats.org"

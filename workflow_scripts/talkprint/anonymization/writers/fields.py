@@ -24,15 +24,6 @@ def by_speaker(turns: list[ParsedTurn]) -> dict[str | None, list[ParsedTurn]]:
     return grouped
 
 
-def milliseconds(seconds: float | None) -> int:
-    return round(1000 * (seconds or 0))
-
-
-def clock(seconds: float | None, mark: str = ".") -> str:
-    whole, rest = divmod(milliseconds(seconds), 1000)
-    return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}{mark}{rest:03}"
-
-
 def _without_nulls(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _without_nulls(inner) for key, inner in value.items() if inner is not None}

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from talkprint.anonymization.writers.fields import as_json, clock, milliseconds, text_of, words_of
+from talkprint.anonymization.writers.fields import as_json, text_of, words_of
 from talkprint.formats.transcripts.parsed_turn import ParsedTurn, Word
+from talkprint.formats.transcripts.writers import clock, json_segment, milliseconds
 from talkprint.storage.tables import Row
 
 Turns = list[ParsedTurn]
@@ -26,16 +27,7 @@ def _text(value: object) -> str | None:
 
 
 def whisper(turns: Turns, suffix: str) -> str:
-    def word(word: Word) -> Row:
-        return {"word": word["text"], "start": word["start"], "end": word["end"]} | {
-            "score": word["confidence"]
-        }
-
-    segments = [
-        {"id": number, "start": turn.start, "end": turn.end, "speaker": turn.speaker}
-        | {"text": text_of(turn), "words": list(map(word, turn.words or ())) or None}
-        for number, turn in enumerate(turns)
-    ]
+    segments = [{"id": n} | json_segment(t) | {"text": text_of(t)} for n, t in enumerate(turns)]
     return as_json({"text": _all_text(turns), "segments": segments})
 
 

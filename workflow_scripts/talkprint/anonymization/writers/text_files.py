@@ -1,11 +1,12 @@
 """The formats that are lines of text."""
 
-import html
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from talkprint.anonymization.writers.fields import clock, milliseconds, text_of, words_of
+from talkprint.anonymization.writers.fields import text_of, words_of
+from talkprint.formats.transcripts import writers
+from talkprint.formats.transcripts.cues import Cue
 from talkprint.formats.transcripts.parsed_turn import ParsedTurn
-from talkprint.formats.transcripts.stm import LABELS
+from talkprint.formats.transcripts.writers import milliseconds
 from talkprint.storage.tables import MIXED
 
 Turns = list[ParsedTurn]
@@ -16,25 +17,17 @@ def _lines(lines: Iterable[str]) -> str:
     return "".join(f"{line.rstrip(' ')}\n" for line in lines)
 
 
-def _source(turn: ParsedTurn) -> str:
-    """Return the call and the channel. A reader takes A for channel 0."""
-    return f"{turn.call} {1 if turn.channel is None else turn.channel or 'A'}"
-
-
-def _start_and_length(start: float | None, end: float | None) -> str:
-    return f"{start or 0:.3f} {(end or 0) - (start or 0):.3f}"
-
-
-def labelled(turn: ParsedTurn) -> str:
-    return f"{turn.speaker}: {text_of(turn)}" if turn.speaker else text_of(turn)
+def _channel(turn: ParsedTurn) -> str:
+    """A reader takes A for channel 0."""
+    return "1" if turn.channel is None else str(turn.channel or "A")
 
 
 def stm(turns: Turns, suffix: str) -> str:
-    return _lines(
-        f"{_source(t)} {t.speaker or MIXED} {t.start or 0:.3f} {t.end or 0:.3f} "
-        f"{'<o> ' * bool(LABELS.match(text_of(t)))}{text_of(t)}"
-        for t in turns
-    )
+    def line(turn: ParsedTurn) -> str:
+        who, times = turn.speaker or MIXED, (turn.start or 0, turn.end or 0)
+        return writers.stm_line(str(turn.call), who, *times, text_of(turn), _channel(turn))
+
+    return "".join(map(line, turns))
 
 
 def ctm(turns: Turns, suffix: str) -> str:
@@ -44,23 +37,22 @@ def ctm(turns: Turns, suffix: str) -> str:
         return "" if confidence is None else str(confidence)
 
     return _lines(
-        f"{_source(turn)} {_start_and_length(word['start'], word['end'])} {word['text']} "
+        f"{turn.call} {_channel(turn)} {start:.3f} {end - start:.3f} {word['text']} "
         + ending(turn, word["confidence"])
         for turn in turns
         for word in words_of(turn)
+        for start, end in [(word["start"] or 0, word["end"] or 0)]
     )
 
 
 def rttm(turns: Turns, suffix: str) -> str:
-    def records(turn: ParsedTurn) -> Iterable[str]:
-        source, speaker = _source(turn), turn.speaker or "<NA>"
-        times = _start_and_length(turn.start, turn.end)
-        yield f"SPEAKER {source} {times} <NA> <NA> {speaker} <NA> <NA>"
-        for word in words_of(turn):
-            times = _start_and_length(word["start"], word["end"])
-            yield f"LEXEME {source} {times} {word['text']} lex {speaker} <NA> <NA>"
+    def records(turn: ParsedTurn) -> Iterator[str]:
+        call, who = str(turn.call), turn.speaker or "<NA>"
+        words = [(word["start"], word["end"], word["text"]) for word in words_of(turn)]
+        for start, end, word in [(turn.start, turn.end, ""), *words]:
+            yield writers.rttm_line(call, who, start or 0, end or 0, word, _channel(turn))
 
-    return _lines(line for turn in turns for line in records(turn))
+    return "".join(line for turn in turns for line in records(turn))
 
 
 def trn(turns: Turns, suffix: str) -> str:
@@ -86,26 +78,23 @@ def nlp(turns: Turns, suffix: str) -> str:
 
 
 def plain(turns: Turns, suffix: str) -> str:
-    return _lines(
-        ("" if t.start is None else f"[{clock(t.start)} --> {clock(t.end)}] ") + labelled(t)
-        for t in turns
-    )
+    return "".join(writers.text_line(turn, turn.start is not None) for turn in turns)
 
 
-def _cue(turn: ParsedTurn, mark: str, text: str) -> str:
-    return f"{clock(turn.start, mark)} --> {clock(turn.end, mark)}\n{text.strip()}\n"
+def _cues(turns: Turns) -> Iterator[Cue]:
+    """Give each turn one cue, however long it is, so that its times are kept."""
+    for turn in turns:
+        if turn.speaker or text_of(turn):
+            times = {"start": turn.start or 0, "end": turn.end or 0}
+            yield Cue(speaker=turn.speaker, lines=[text_of(turn)], **times)
 
 
 def srt(turns: Turns, suffix: str) -> str:
-    cues = (_cue(t, ",", labelled(t).replace("-->", "->")) for t in turns if labelled(t))
-    return "\n".join(f"{number}\n{cue}" for number, cue in enumerate(cues, start=1))
+    return writers.srt_of(_cues(turns))
 
 
 def vtt(turns: Turns, suffix: str) -> str:
-    def text(turn: ParsedTurn) -> str:
-        return (f"<v {turn.speaker}>" if turn.speaker else "") + html.escape(text_of(turn), False)
-
-    return "\n".join(["WEBVTT\n", *(_cue(turn, ".", text(turn)) for turn in turns if text(turn))])
+    return writers.vtt_of(_cues(turns))
 
 
 def chat(turns: Turns, suffix: str) -> str:
@@ -114,7 +103,7 @@ def chat(turns: Turns, suffix: str) -> str:
         said = text.rstrip(ENDINGS)
         times = f"\x15{milliseconds(turn.start)}_{milliseconds(turn.end)}\x15"
         ending = text[len(said) :][-1:].strip(",;:") or "."
-        return f"*{turn.speaker}:\t{said} {ending} {times * (turn.start is not None)}"
+        return f"*{turn.speaker}:\t{said} {ending} {'' if turn.start is None else times}"
 
     speakers = ", ".join(f"{name} Participant" for name in dict.fromkeys(t.speaker for t in turns))
     header = ["@UTF8", "@Begin", "@Languages:\teng", f"@Participants:\t{speakers}"]

@@ -11,6 +11,7 @@ from talkprint.config.section import UserPath
 from talkprint.config.systems import AnySystem
 from talkprint.errors import UserError
 from talkprint.formats.term_lists import read_terms
+from talkprint.pretrained.records import ModelSource
 from talkprint.storage.tables import REFERENCE
 
 Level = Literal["identifiers", "style"]
@@ -23,6 +24,8 @@ class AnonymizedSystem(AnySystem):
     level: Level = "identifiers"
     tags: bool = False
     link_speakers: bool = False
+    even_turns: bool = False
+    rewriter: str | None = None  # a Hugging Face id, or a folder
     # These are files, so that the report's list of settings holds no name.
     hide: UserPath | None = None
     keep: UserPath | None = None
@@ -39,10 +42,19 @@ class AnonymizedSystem(AnySystem):
             return SimulatedCopy(**self.model_dump(exclude_unset=True))
         return self
 
+    @property
+    def rewriter_source(self) -> ModelSource | None:
+        return ModelSource(id=self.rewriter) if self.rewriter else None
+
     def input_files(self) -> list[Path]:
         return [path for path in (self.hide, self.keep) if path]
 
     def problems(self) -> Iterator[str]:
+        for key in ("even_turns", "rewriter"):
+            if getattr(self, key) and self.level != "style":
+                yield f"{key}: this is a part of the level style. Choose that level, or remove it."
+        if self.rewriter_source and (problem := self.rewriter_source.problem()):
+            yield f"rewriter: {problem}"
         for key, path in (("hide", self.hide), ("keep", self.keep)):
             try:
                 _ = path and read_terms(path)

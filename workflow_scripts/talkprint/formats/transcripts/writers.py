@@ -3,10 +3,9 @@
 import html
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import isfinite
 from typing import NamedTuple
 from urllib.parse import quote
@@ -18,6 +17,8 @@ from talkprint.formats.transcripts.stm import LABELS
 from talkprint.formats.transcripts.subtitles import STYLING, WORD_JOINER
 from talkprint.storage.tables import MIXED
 
+MAY_BE_MARKUP = re.compile(r"[<{:：]")
+TO_JSON = json.JSONEncoder(ensure_ascii=False).encode
 LIKE_A_LABEL = re.compile(r"[:：]|^\[")
 # Control characters would act on a terminal, and some would end a line.
 UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
@@ -38,7 +39,9 @@ class CallTranscript:
         texts = [one_line(turn.text or "") for turn in self.turns]
         nobody = MIXED if any(map(LIKE_A_LABEL.search, texts)) else None
         return [
-            replace(turn, text=text, speaker=turn.speaker or nobody)
+            turn
+            if text == turn.text and (turn.speaker or turn.speaker == nobody)
+            else replace(turn, text=text, speaker=turn.speaker or nobody)
             for turn, text in zip(self.turns, texts, strict=True)
             if text
         ]
@@ -53,50 +56,52 @@ class CallTranscript:
 
 
 def one_line(text: str) -> str:
-    return UNPRINTABLE.sub(" ", text).strip()
+    return " ".join((text if text.isprintable() else UNPRINTABLE.sub(" ", text)).split())
 
 
+@lru_cache(maxsize=1000)
 def nist_id(name: str) -> str:
     """Percent-encode what would split an id, or turn its line into a comment."""
     return re.sub(r"[\s%;]|^#$", lambda match: quote(match[0]), name)
 
 
-def _clock(seconds: float) -> str:
-    whole, milliseconds = divmod(round(seconds * 1000), 1000)
-    return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}.{milliseconds:03}"
+def milliseconds(seconds: float | None) -> int:
+    return round(1000 * (seconds or 0))
 
 
-def _labelled(speaker: str | None, text: str | None) -> str:
-    return f"{speaker}: {text}" if speaker else str(text)
+@lru_cache(maxsize=10_000)  # a call's formats share most of their times
+def clock(seconds: float | None, mark: str = ".") -> str:
+    whole, rest = divmod(milliseconds(seconds), 1000)
+    return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}{mark}{rest:03}"
+
+
+def _labelled(speaker: str | None, text: str) -> str:
+    return f"{speaker}: {text}".rstrip() if speaker else text
+
+
+def text_line(turn: ParsedTurn, timed: bool) -> str:
+    span = f"[{clock(turn.start)} --> {clock(turn.end)}] " if timed else ""
+    return f"{span}{_labelled(turn.speaker, one_line(turn.text or ''))}".rstrip() + "\n"
 
 
 def as_text(transcript: CallTranscript) -> str:
-    turns = transcript.spoken
-    lines = [_labelled(turn.speaker, turn.text) for turn in turns]
-    if transcript.timed:
-        spans = (f"[{_clock(turn.start or 0)} --> {_clock(turn.end or 0)}]" for turn in turns)
-        lines = [f"{span} {line}" for span, line in zip(spans, lines, strict=True)]
-    return "".join(f"{line}\n" for line in lines)
+    timed = transcript.timed
+    return "".join(text_line(turn, timed) for turn in transcript.spoken)
 
 
-def as_srt(transcript: CallTranscript) -> str:
-    import srt
-
-    subtitles = (
-        srt.Subtitle(
-            number,
-            timedelta(seconds=round(cue.start, 3)),
-            timedelta(seconds=round(cue.end, 3)),
-            _labelled(cue.speaker, _plain_srt(cue.lines)),
-        )
-        for number, cue in enumerate(transcript.cues, start=1)
+def srt_of(cues: Iterable[Cue]) -> str:
+    return "".join(
+        f"{number}\n{clock(cue.start, ',')} --> {clock(cue.end, ',')}\n"
+        f"{_labelled(cue.speaker, _plain_srt(cue.lines))}\n\n"
+        for number, cue in enumerate(cues, start=1)
     )
-    return srt.compose(subtitles, reindex=False)
 
 
 def _plain_srt(lines: list[str]) -> str:
     """SRT has no escapes, so an invisible character keeps text from passing for a tag or a time."""
     text = "\n".join(lines).replace("-->", f"--{WORD_JOINER}>")
+    if not MAY_BE_MARKUP.search(text):
+        return text
     while STYLING.search(text):
         text = STYLING.sub(lambda tag: tag[0][0] + WORD_JOINER + tag[0][1:], text)
     if (label := LABELLED.match(lines[-1])) and len(lines) > 1 and looks_like_a_name(label[1]):
@@ -104,25 +109,30 @@ def _plain_srt(lines: list[str]) -> str:
     return text
 
 
-def as_vtt(transcript: CallTranscript) -> str:
+def vtt_of(cues: Iterable[Cue]) -> str:
     blocks = ["WEBVTT\n"]
-    for cue in transcript.cues:
+    for cue in cues:
         voice = f"<v {html.escape(cue.speaker)}>" if cue.speaker else ""
         text = html.escape("\n".join(cue.lines), quote=False).replace("{\\", "&#123;\\")
-        blocks.append(f"{_clock(cue.start)} --> {_clock(cue.end)}\n{voice}{text}\n")
+        blocks.append(f"{clock(cue.start)} --> {clock(cue.end)}\n{voice}{text}\n")
     return "\n".join(blocks)
 
 
 def as_json(transcript: CallTranscript) -> str:
     """Use WhisperX's keys, which many tools read. Each segment has a line of its own."""
-    segments = (
-        {"start": _rounded(turn.start), "end": _rounded(turn.end), "speaker": turn.speaker}
-        | {"text": turn.text, "words": list(map(_json_word, _words_that_spell(turn)))}
-        for turn in transcript.spoken
-    )
-    lines = ",\n".join(json.dumps(segment, ensure_ascii=False) for segment in segments)
-    call = json.dumps(transcript.call, ensure_ascii=False)
+    lines = ",\n".join(TO_JSON(json_segment(turn)) for turn in transcript.spoken)
+    call = TO_JSON(transcript.call)
     return f'{{"call": {call}, "segments": [\n{lines}\n]}}\n'
+
+
+def json_segment(turn: ParsedTurn) -> dict[str, object]:
+    return {
+        "start": _rounded(turn.start),
+        "end": _rounded(turn.end),
+        "speaker": turn.speaker,
+        "text": turn.text,
+        "words": list(map(_json_word, _words_that_spell(turn))) if turn.words else [],
+    }
 
 
 def _words_that_spell(turn: ParsedTurn) -> list[Word]:
@@ -143,9 +153,11 @@ def _rounded(number: float | None) -> float | None:
     return round(number, 3) if number is not None and isfinite(number) else None
 
 
-def stm_line(call: str, speaker: str, start: float, end: float, text: str) -> str:
+def stm_line(
+    call: str, speaker: str, start: float, end: float, text: str, channel: str = "1"
+) -> str:
     labels = "<o> " if LABELS.match(text) else ""  # or the first word would pass for STM's labels
-    return f"{nist_id(call)} 1 {nist_id(speaker)} {start:.3f} {end:.3f} {labels}{text}\n"
+    return f"{nist_id(call)} {channel} {nist_id(speaker)} {start:.3f} {end:.3f} {labels}{text}\n"
 
 
 def as_stm(transcript: CallTranscript) -> str:
@@ -156,11 +168,19 @@ def as_stm(transcript: CallTranscript) -> str:
     )
 
 
+def rttm_line(
+    call: str, speaker: str, start: float, end: float, word: str = "", channel: str = "1"
+) -> str:
+    """Return the record of a word, or with no word that of a speaker's turn."""
+    kind, said = ("LEXEME", f"{word} lex") if word else ("SPEAKER", "<NA> <NA>")
+    times = f"{start:.3f} {end - start:.3f}"
+    return f"{kind} {nist_id(call)} {channel} {times} {said} {nist_id(speaker)} <NA> <NA>\n"
+
+
 def as_rttm(transcript: CallTranscript) -> str:
     turns = sorted((round(start, 3), round(end, 3), who) for who, start, end in transcript.speech)
     return "".join(
-        f"SPEAKER {nist_id(transcript.call)} 1 {start:.3f} {end - start:.3f} <NA> <NA> "
-        f"{nist_id(speaker)} <NA> <NA>\n"
+        rttm_line(transcript.call, speaker, start, end)
         for start, end, speaker in turns
         if end > start
     )
@@ -173,8 +193,8 @@ class Writer(NamedTuple):
 
 WRITERS = {  # by suffix
     "txt": Writer(as_text, needs_times=False),
-    "srt": Writer(as_srt, needs_times=True),
-    "vtt": Writer(as_vtt, needs_times=True),
+    "srt": Writer(lambda transcript: srt_of(transcript.cues), needs_times=True),
+    "vtt": Writer(lambda transcript: vtt_of(transcript.cues), needs_times=True),
     "json": Writer(as_json, needs_times=False),
     "stm": Writer(as_stm, needs_times=True),
     "rttm": Writer(as_rttm, needs_times=True),

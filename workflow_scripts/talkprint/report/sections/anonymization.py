@@ -161,9 +161,9 @@ def _losses(results: Results) -> Table:
                 [name, *(estimate(row, "value", style) for row in rows), number(max(counts))]
             )
     caption = (
-        "What each copy keeps. Content words are nouns, verbs, adjectives and adverbs, less stop "
-        "words such as “very” and “know”. A replaced name or phone number counts as lost, and so "
-        "does a dropped repetition. The count is of words, turns or test sides."
+        "What each copy keeps. Content words are each turn's distinct nouns, verbs, adjectives and "
+        "adverbs, less spaCy's stop words and the fillers “you know” and “I mean”. A replaced "
+        "name, number or synonym counts as lost. The count is of words, turns or test sides."
     )
     return Table(
         caption, "copy_usefulness", ["Measure", *map(results.name, results.copies), "Count"], lines
