@@ -1,5 +1,6 @@
 COUNTS = DATA + "/counts/{system}.parquet"
 ENTITIES, NOISE = DATA + "/entities.parquet", DATA + "/noise/{shard}.parquet"
+SAMPLE = DATA + "/sample.parquet"  # the scope of the breakdowns that cost too much for all calls
 HAS_SCORED_AUDIO = any(call.decodable and call.has_reference for call in plan.calls)
 SCORING_ENVIRONMENT = "meeteval" if settings.wer.scorer == "meeteval" else OWN_ENVIRONMENT
 
@@ -14,6 +15,7 @@ rule score_wer:
         by_call=part("wer_by_call", "system", "view"),
     log:
         LOGS + "/score_wer/{system}/{view}.log",
+    priority: 1  # with find_errors, it is the longest chain of jobs in a large study
     resources:
         mem_mb=scaled(2000, 20),
         runtime=scaled(15, 0.2),
@@ -39,6 +41,7 @@ rule find_errors:
         by_call=parts("wer_by_call", system="{system}", view=PLAIN),
         metadata=list(map(str, settings.corpus.metadata)),
         noise=expand(NOISE, shard=plan.shards if HAS_SCORED_AUDIO else []),
+        sample=SAMPLE if HAS_SCORED_AUDIO else [],
     output:
         groups=part("groups", "system"),
         out=part("errors", "system"),
@@ -48,6 +51,7 @@ rule find_errors:
         counts=COUNTS,
     log:
         LOGS + "/find_errors/{system}.log",
+    priority: 1
     params:
         **step(
             "wer.find_errors",
@@ -61,11 +65,25 @@ rule find_errors:
         STEP
 
 
+rule sample_calls:
+    input:
+        reference=TURNS,
+        scope=SCOPE,
+    output:
+        out=SAMPLE,
+    log:
+        LOGS + "/sample_calls.log",
+    params:
+        **step("wer.sample_calls", words=settings.wer.sampled_words, seed=settings.seed),
+    shell:
+        STEP
+
+
 rule measure_noise:
     input:
         calls=CHANNELS,
         turns=TURNS,
-        scope=SCOPE,
+        scope=SAMPLE,
     output:
         out=NOISE,
     log:
@@ -83,7 +101,7 @@ rule measure_noise:
 rule tag_entities:
     input:
         reference=TURNS,
-        scope=SCOPE,
+        scope=SAMPLE,
     output:
         out=ENTITIES,
     log:
@@ -104,6 +122,7 @@ rule score_terms:
         scope=SCOPE,
         listed=str(settings.wer.term_list) if settings.wer.term_list else [],
         entities=ENTITIES if plan.tags_entities else [],
+        sample=SAMPLE if plan.tags_entities else [],
     output:
         classes=part("term_classes", "system"),
         terms=part("terms", "system"),
@@ -137,7 +156,8 @@ rule rank_systems:
             "wer.rank_systems",
             turn_times=dict.fromkeys(plan.systems)
             | dict.fromkeys(plan.made_by("derive"), "reference")
-            | dict.fromkeys(plan.made_by("import_transcripts", "upload", "combine"), "own"),
+            | dict.fromkeys(plan.made_by("import_transcripts", "combine"), "own")
+            | {n: "own" for n in plan.made_by("upload") if settings.systems[n].sends_whole_calls},
             language=settings.language,
             resampling=RESAMPLING,
         ),

@@ -1,7 +1,9 @@
 """Which calls a study needs transcribed, and for which splits."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import polars as pl
 
@@ -68,6 +70,17 @@ def _pilot(scope: pl.DataFrame, pairs: Sequence[tuple[str, ...]], needs: Needs) 
 
     drawn = shuffled(pairs) + shuffled(scope.filter("needed").select("call").rows())
     return scope.filter(pl.col("call").is_in(list(dict.fromkeys(drawn))[: needs.limit]))
+
+
+def sample_by_words(turns: pl.DataFrame, words: int | None, seed: int) -> list[str] | None:
+    """Draw calls until they have this many words. Return None if that takes all of them."""
+    if words is None:
+        return None
+    lengths = turns.group_by("call").agg(pl.col("text").str.count_matches(r"\S+").sum())
+    drawn = sorted(lengths.rows(), key=lambda row: seed_of("sample", seed, row[0]))
+    totals = list(accumulate(length for _, length in drawn))
+    needed = bisect_left(totals, words) + 1
+    return [call for call, _ in drawn[:needed]] if needed < len(drawn) else None
 
 
 def needed_by(scope: pl.DataFrame, splits: Sequence[str] | None) -> pl.DataFrame:

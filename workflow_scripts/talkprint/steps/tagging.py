@@ -42,8 +42,10 @@ def tag_entities(reference: Path, scope: Path, out: Path) -> None:
     scored = read_table(scope).filter("scored")
     turns = read_turns(reference, "entities").drop_nulls("text").join(scored, "call", "semi")
     turns = turns.clear() if "entities" in turns else turns
-    found = find_entities(progress(turns["text"].to_list(), "finding names", "turns"))
-    entities = pl.Series(list(found) if len(turns) else [], dtype=ANNOTATIONS["entities"])
+    texts = turns["text"].unique(maintain_order=True).to_list()  # short turns recur
+    found = find_entities(progress(texts, "finding names", "turns"))
+    by_text = dict(zip(texts, found, strict=False))  # with no texts, spaCy is never loaded
+    entities = pl.Series([by_text[text] for text in turns["text"]], dtype=ANNOTATIONS["entities"])
     write_table(turns.select(TEXT).with_columns(entities=entities), out)
 
 

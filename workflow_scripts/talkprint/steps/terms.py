@@ -1,13 +1,14 @@
 """Find the terms that matter in the reference, and count each system's errors on them."""
 
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 
 import polars as pl
 
 from talkprint.stats import Resampling
-from talkprint.steps.wer import scored_pairs
-from talkprint.storage.tables import read_table, read_turns, write_rows
+from talkprint.steps.wer import sampled_calls, scored_pairs
+from talkprint.storage.tables import Row, read_table, read_turns, write_rows
 from talkprint.text.languages import unit_of
 from talkprint.text.normalizers import normalizer_for
 from talkprint.wer.pairing import calls_of
@@ -27,24 +28,34 @@ def score_terms(
     examples: Path,
     listed: Path | None = None,
     entities: Path | None = None,
+    sample: Path | None = None,
     language: str | None = None,
 ) -> None:
     """Count one system's errors on the listed terms, the corpus's tags and the tagger's."""
-    finders: list[tuple[str, list[Finder]]] = []  # with their normalisers
+    label = f"terms of {system}"
+
+    def errors_in(calls: Path, name: str, finders: list[Finder]) -> TermErrors:
+        scored = calls_of(pairs_in(calls), label, name, language=language)
+        return TermErrors(scored, finders, resampling, language)
+
+    pairs_in, unit = (
+        cache(partial(scored_pairs, reference, hypothesis)),
+        {"unit": unit_of(language)},
+    )
+    found: list[tuple[TermErrors, Row]] = []  # with the further columns of their classes
     if listed:
-        normalize = normalizer_for(normalizer, language)
-        finders.append((normalizer, [ListedTerms(listed, normalize)]))
-    if tagged := _tagged(read_turns(reference, "entities"), entities, language):
-        finders.append(("standard", tagged))
-    pairs, label = scored_pairs(reference, hypothesis, scope), f"terms of {system}"
-    found = [
-        TermErrors(calls_of(pairs, label, name, language=language), own, resampling, language)
-        for name, own in finders
-    ]
-    unit = {"unit": unit_of(language)}
-    write_rows((row | unit for f in found for row in f.by_class()), classes, system=system)
-    write_rows(chain(*(f.by_term() for f in found)), terms, system=system)
-    write_rows(chain(*(f.examples() for f in found)), examples, system=system)
+        listed_terms = ListedTerms(listed, normalizer_for(normalizer, language))
+        found.append((errors_in(scope, normalizer, [listed_terms]), unit))
+    turns = read_turns(reference, "entities")
+    if tagged := _tagged(turns, entities, language):
+        # A corpus's own tags cost nothing, so they are scored in all calls.
+        if sample and "entities" not in turns and (size := sampled_calls(sample)):
+            found.append((errors_in(sample, "standard", tagged), unit | {"sampled_calls": size}))
+        else:
+            found.append((errors_in(scope, "standard", tagged), unit))
+    write_rows((row | more for f, more in found for row in f.by_class()), classes, system=system)
+    write_rows(chain(*(f.by_term() for f, _ in found)), terms, system=system)
+    write_rows(chain(*(f.examples() for f, _ in found)), examples, system=system)
 
 
 def _tagged(turns: pl.DataFrame, entities: Path | None, language: str | None) -> list[Finder]:

@@ -8,12 +8,14 @@ import polars as pl
 
 from talkprint.config import FloorSettings, WerSettings
 from talkprint.corpus.metadata_table import FACTS, read_metadata_table
+from talkprint.corpus.scope import sample_by_words
 from talkprint.stats import Resampling
 from talkprint.storage.tables import (
     MARKS,
     PLAIN,
     SIDE,
     TEXT,
+    read_metadata,
     read_table,
     read_tables,
     read_turns,
@@ -23,10 +25,13 @@ from talkprint.storage.tables import (
 from talkprint.text.floors import FLOORS, floor_turns
 from talkprint.text.languages import script_note, unit_of
 from talkprint.text.normalize import MASK
-from talkprint.wer.counts import count_calls
+from talkprint.wer.call import Call
+from talkprint.wer.call_counts import count_call
+from talkprint.wer.counts import count_calls, counts_table
 from talkprint.wer.error_analysis import ErrorAnalysis
-from talkprint.wer.groupings import Grouping, groupings
+from talkprint.wer.groupings import NOISE, Grouping, groupings
 from talkprint.wer.groups import group_rates
+from talkprint.wer.measures import MEASURES
 from talkprint.wer.pairing import calls_of, paired_turns
 from talkprint.wer.ranking import ranking
 from talkprint.wer.rates import error_rates, formatting_errors, pooled
@@ -41,6 +46,20 @@ def scored_pairs(
     if {"ignored_spans", "passages"} & {*reference_turns.columns}:
         words = ["words"]
     return paired_turns(reference_turns, read_turns(hypothesis, *words), word_times)
+
+
+def sample_calls(reference: Path, scope: Path, words: int | None, seed: int, out: Path) -> None:
+    """Write the scope again, cut down to the calls on which the costly breakdowns are made."""
+    calls = read_table(scope)
+    scored = read_table(reference, TEXT).join(calls.filter("scored"), "call", "semi")
+    if (chosen := sample_by_words(scored, words, seed)) is not None:
+        calls = calls.with_columns(pl.col("scored", "needed") & pl.col("call").is_in(chosen))
+    write_table(calls, out, sampled_calls=chosen and len(chosen))
+
+
+def sampled_calls(sample: Path | None) -> int | None:
+    """Return the size of the sample, or None if it holds all calls."""
+    return read_metadata(sample)["sampled_calls"] if sample else None
 
 
 def score_wer(
@@ -88,22 +107,31 @@ def find_errors(
     groups: Path,
     metadata: list[Path],
     noise: list[Path],
+    sample: Path | None = None,
     language: str | None = None,
 ) -> None:
     """Find where one system's errors fall, and count them under the other normalisers."""
     pairs, unit = scored_pairs(reference, hypothesis, scope), unit_of(language)
+    standard_counts = []
+
+    def under_standard() -> Iterator[Call]:
+        """Count these calls as they pass, so that they are normalised and aligned only once."""
+        for call in calls_of(pairs, None, "standard", settings.scorer, language):
+            standard_counts.append(count_call(call, MEASURES))
+            yield call
+
     scored = calls_of(pairs, f"errors of {system}", settings.normalizer, language=language)
-    standard = calls_of(pairs, None, "standard", language=language)
-    analysis = ErrorAnalysis(
-        scored, None if settings.normalizer == "standard" else standard, language
-    )
+    standard = None if settings.normalizer == "standard" else under_standard()
+    analysis = ErrorAnalysis(scored, standard, language)
     sides = read_table(calls)
-    splits = _groupings(sides, reference, metadata, noise)
+    splits = _groupings(sides, reference, metadata, noise, sampled_calls(sample) is not None)
 
     @cache
     def counted(name: str) -> pl.DataFrame:
         if name == settings.normalizer:
             return read_table(by_call).drop("system", "variant", "unit", "tcp_errors")
+        if name == "standard":
+            return counts_table(standard_counts, MEASURES)
         return count_calls(pairs, f"WER of {system}, {name}", name, settings.scorer, language)
 
     for path, rows in (
@@ -122,13 +150,19 @@ def find_errors(
 
 
 def _groupings(
-    sides: pl.DataFrame, reference: Path, tables: list[Path], noise: list[Path]
+    sides: pl.DataFrame, reference: Path, tables: list[Path], noise: list[Path], sampled: bool
 ) -> Iterator[Grouping]:
     ids = set(sides["call"])
     facts = [pl.DataFrame(schema=FACTS), *(read_metadata_table(table, ids) for table in tables)]
     # All of the reference is grouped, so that systems with different calls get the same groups.
     turns = read_turns(reference, "turn_columns").drop_nulls("text")
-    return groupings(sides, turns, pl.concat(facts), read_tables(noise) if noise else None)
+    for grouping in groupings(
+        sides, turns, pl.concat(facts), read_tables(noise) if noise else None
+    ):
+        is_sampled = sampled and grouping.name == NOISE
+        yield (
+            grouping._replace(name=f"{NOISE}, in a sample of the calls") if is_sampled else grouping
+        )
 
 
 def rank_systems(

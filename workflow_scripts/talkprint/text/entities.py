@@ -16,7 +16,7 @@ def find_entities(texts: Iterable[str]) -> Iterator[list[Row]]:
 
     pipeline = spacy.load("en_core_web_sm", exclude=_UNUSED)
     blanked = (_TAG.sub(lambda tag: " " * len(tag[0]), text) for text in texts)
-    for document in pipeline.pipe(blanked, batch_size=64):
+    for document in pipeline.pipe(blanked, batch_size=256):
         yield [
             {"class": CLASSES[found.label_], "first": found.start_char, "last": found.end_char}
             for found in document.ents
