@@ -23,7 +23,7 @@ from talkprint.asr.backends.simulated import corrupt
 
 Turns = list[tuple[str, str]]  # each one's speaker and text
 TURNS_IN_A_FILE = {"utterances": 1, "exchanges": 12, "calls": fisher_shaped.TURNS_IN_A_CALL}
-DISTINCT_CALLS, TURN_SECONDS, REPEATS = 200, 3, 5
+DISTINCT_CALLS, TURN_SECONDS, REPEATS = 200, 3, 3
 COMPARED = ("errors", "words", "cpwer", "agnostic_wer")
 
 

@@ -114,7 +114,10 @@ def _read_systems(
 
 
 def _unreferenced(reference: Path) -> list[str]:
-    turns = read_table(reference, [*SIDE, "text"])
+    """Every shard asks this, so only the calls that have a turn with no text are read whole."""
+    lacking = pl.scan_parquet(reference, glob=False).filter(pl.col("text").is_null()).select("call")
+    calls = lacking.unique().collect()["call"].to_list()
+    turns = read_rows_of(reference, calls, [*SIDE, "text"])
     return turns.filter(pl.col("text").is_null().all().over(SIDE))["call"].unique().sort().to_list()
 
 

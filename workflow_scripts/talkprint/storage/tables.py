@@ -146,11 +146,12 @@ def read_turns(path: Path, *optional: str) -> pl.DataFrame:
     return read_table(path, [name for name in (*TEXT, "start", "end", *optional) if name in stored])
 
 
-def read_rows_of(path: Path, calls: list[str]) -> pl.DataFrame:
+def read_rows_of(path: Path, calls: list[str], columns: list[str] | None = None) -> pl.DataFrame:
     """Read only these calls' rows, so that memory does not grow with the study."""
     read_metadata(path)
     with _naming_damage(path):
-        return pl.scan_parquet(path, glob=False).filter(pl.col("call").is_in(calls)).collect()
+        rows = pl.scan_parquet(path, glob=False).filter(pl.col("call").is_in(calls))
+        return rows.select(columns or pl.all()).collect()
 
 
 def read_tables(paths: list[Path]) -> pl.DataFrame:

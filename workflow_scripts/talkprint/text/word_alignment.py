@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain, count, pairwise
+from typing import cast
 
 from rapidfuzz.distance import Levenshtein
 
@@ -20,6 +21,11 @@ def word_distance(reference: list[str], hypothesis: list[str]) -> int:
     if len(reference) < WORTH_ENCODING:
         return Levenshtein.distance(reference, hypothesis)
     return Levenshtein.distance(*words_as_letters(reference, hypothesis))
+
+
+def edits_between(said: Sequence[str], heard: Sequence[str]) -> list[tuple[str, int, int]]:
+    """Return each edit's tag, and its place in both. rapidfuzz's stubs give the wrong type."""
+    return cast("list[tuple[str, int, int]]", Levenshtein.editops(said, heard).as_list())
 
 
 def turns_by_alignment(turns: Sequence[list[str]], words: list[str]) -> list[int]:

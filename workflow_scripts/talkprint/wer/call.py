@@ -1,7 +1,7 @@
 """One call's reference and hypothesis, normalised and aligned. Commands and studies score these."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import chain, compress, repeat
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -17,7 +17,7 @@ from talkprint.wer.scorers import SCORERS, Words
 if TYPE_CHECKING:  # it needs NumPy, which only a reference with NIST's marks should have to load
     from talkprint.wer.readings import Reading
 
-Columns = dict[str, Sequence[Any]]
+Columns = Mapping[str, Sequence[Any]]
 NO_EXAMPLE: Row = dict.fromkeys((*TURN, "start", "end"))
 
 

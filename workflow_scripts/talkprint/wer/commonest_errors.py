@@ -6,6 +6,7 @@ import polars as pl
 from rapidfuzz.distance import Levenshtein
 
 from talkprint.text.same_speech import same_speech
+from talkprint.text.word_alignment import edits_between
 from talkprint.wer.call import NO_EXAMPLE, TurnPair
 from talkprint.wer.scorers import EDIT_KINDS, Words
 
@@ -43,7 +44,7 @@ class CommonestErrors:
             if same_speech(said, heard, self._language):
                 formatting.append((FORMATTING, " ".join(said) or None, " ".join(heard) or None))
                 continue
-            for tag, one, other in Levenshtein.editops(said, heard).as_list():
+            for tag, one, other in edits_between(said, heard):
                 reference = None if tag == "insert" else said[one]
                 hypothesis = None if tag == "delete" else heard[other]
                 mishearings.append((EDIT_KINDS[tag], reference, hypothesis))

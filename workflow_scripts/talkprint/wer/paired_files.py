@@ -3,10 +3,11 @@
 It needs no Polars, which takes longer to load than most files take to score.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from operator import attrgetter, itemgetter
 from pathlib import Path
+from typing import Any
 
 from talkprint.errors import UserError
 from talkprint.formats.transcripts.calls import turn_rows
@@ -125,7 +126,7 @@ def paired_columns(reference: list[Row], hypothesis: list[Row]) -> Columns:
     keys = sorted([key for key in said | heard if key[1] in covered])
     if not (keys and said):
         return {}
-    columns: Columns = {}
+    columns: dict[str, Sequence[Any]] = {}
     columns["position"], columns["side"] = zip(*keys, strict=True)
     for role, turns in (("reference", said), ("hypothesis", heard)):
         values = zip(*[_VALUES(turns.get(key, _ABSENT)) for key in keys], strict=True)

@@ -5,9 +5,8 @@ Each takes the words of every speaker, and returns the substitutions, deletions 
 
 from operator import itemgetter
 
-from rapidfuzz.distance import Levenshtein
-
 from talkprint.text.speaker_matching import best_assignment, pad_speakers
+from talkprint.text.word_alignment import edits_between
 
 Words = list[str]
 EDIT_KINDS = {"replace": "substitution", "delete": "deletion", "insert": "insertion"}
@@ -17,7 +16,7 @@ def cp_errors(reference: list[Words], hypothesis: list[Words]) -> tuple[int, ...
     tags: list[str] = []
     rows, columns = pad_speakers(reference, hypothesis)
     for row, column in best_assignment(rows, columns):
-        tags += map(itemgetter(0), Levenshtein.editops(rows[row], columns[column]).as_list())
+        tags += map(itemgetter(0), edits_between(rows[row], columns[column]))
     return tuple(map(tags.count, EDIT_KINDS))
 
 

@@ -4,6 +4,7 @@ from itertools import zip_longest
 
 from rapidfuzz.distance import Levenshtein
 
+from talkprint.text.word_alignment import edits_between
 from talkprint.wer.scorers import EDIT_KINDS, Words
 
 # A slot, a kind and the system's word. Word n has slot 2n + 1, and the gap before it has slot 2n.
@@ -42,7 +43,7 @@ def edits_of(shown: Words, scored: Words, hypothesis: Words) -> list[Edit]:
 def _plain_edits(shown: Words, hypothesis: Words) -> list[Edit]:
     return [
         (2 * one + (tag != "insert"), EDIT_KINDS[tag], "" if tag == "delete" else hypothesis[other])
-        for tag, one, other in Levenshtein.editops(shown, hypothesis).as_list()
+        for tag, one, other in edits_between(shown, hypothesis)
     ]
 
 
