@@ -1,7 +1,6 @@
 """`talkprint wer`: score transcripts against references, with no study."""
 
 import argparse
-import gc
 from pathlib import Path
 
 from talkprint.api import rank, score
@@ -63,7 +62,6 @@ def add_arguments(command: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> str:
-    gc.set_threshold(100_000)  # or it would search all the turns again and again as they are read
     first, *others = options.hypotheses
     settings = {
         "normalizer": options.normalizer,
