@@ -43,6 +43,10 @@ def _only_stresses(use: Use) -> bool:
     return not use.is_negated and use.said[0].tag != "JJ"
 
 
+def _means_only(just: Use) -> bool:
+    return just.precedes("CD") or just.following in ("me", "us", "him", "them")
+
+
 def _stresses_a_quality(use: Use) -> bool:
     return use.previous not in NEGATIONS and use.precedes("JJ", "RB")
 
@@ -78,16 +82,19 @@ _GROUPS: dict[str, Condition] = {
     """
     you know what i mean, you know what i am saying, like i said, as i said, like i say, as i say,
     like you said, like you say, as you say, as you said, as a matter of fact, matter of fact,
-    for example, for instance, let us see, let me see, let me think, to be honest with you,
-    to be honest, to tell you the truth, by the way, in other words, on the other hand,
-    at any rate, so to speak, as it were, per se, the thing is, go ahead and,
-    of course, in fact, actually, basically, literally, obviously, honestly, frankly, personally,
-    essentially, indeed, incidentally, fortunately, unfortunately, luckily, also
+    for example, for instance, to be honest with you, to be honest, to tell you the truth,
+    in other words, on the other hand, at any rate, so to speak, as it were, per se, go ahead and,
+    of course, in fact, actually, basically, obviously, frankly, essentially, indeed, incidentally,
+    fortunately, unfortunately, luckily, also
     """: lambda use: True,
     """
     i will tell you what, i tell you what, i will tell you, i tell you, i must say, i have to say,
-    i must admit, i have to admit, if you will, after all, in any case, for sure, that is to say
+    i must admit, i have to admit, if you will, after all, in any case, that is to say, let us see,
+    let me see, let me think
     """: _ends_a_phrase,
+    "for sure": lambda use: _ends_a_phrase(use) and not use.is_negated,
+    "by the way": lambda use: not (use.before and use.after),
+    "personally, literally, honestly": lambda use: bool(use.after or not use.before),
     "you know, you see, i mean": _is_a_comment,
     "like": _is_a_filler,
     "all right": lambda use: not use.before,
@@ -95,13 +102,13 @@ _GROUPS: dict[str, Condition] = {
     """
     it is like, it was like, that is like, it is just like, it is kind of like, it is sort of like,
     it is just that, it is interesting that, it is interesting, it is funny that, it is funny,
-    the thing is that
+    the thing is that, the thing is
     """: _leads_in,
     "i know": lambda use: not use.before and use.following in PEOPLE,
     # Vague endings of lists
     """
     or something like that, or anything like that, and stuff like that, and things like that,
-    and all that stuff, and all that kind of stuff, and so forth, and so on, and whatnot,
+    and all that stuff, and all that kind of stuff, and so forth, and whatnot,
     and what have you, et cetera, and stuff, and everything like that, and that kind of thing,
     and that kind of stuff
     """: lambda use: True,
@@ -109,14 +116,14 @@ _GROUPS: dict[str, Condition] = {
     """
     and things, and all, and all that, and such, and everything, and everything else,
     and whatever, or whatever, or something, or anything, and the like, type thing,
-    kind of thing
+    kind of thing, and so on
     """: lambda use: _ends_a_phrase(use) and not use.follows("DT", "WDT", "WP"),
     # Words that stress or soften
     """
-    very, quite, fairly, somewhat, totally, absolutely, definitely, certainly,
-    extremely, awfully, truly, simply, completely, terribly, incredibly, surely, entirely
+    very, quite, fairly, somewhat, totally, absolutely, definitely, certainly, extremely, awfully,
+    truly, simply, completely, terribly, incredibly, surely, entirely
     """: _only_stresses,
-    "just": lambda use: use.previous not in NEGATIONS and not use.precedes("CD"),
+    "just": lambda use: use.previous not in NEGATIONS and not _means_only(use),
     "really": lambda use: use.previous not in NEGATIONS or use.precedes("VB"),
     "pretty, real, rather, awful": lambda use: _stresses_a_quality(use) and use.previous != "would",
     "so": lambda use: use.said[0].tag == "RB" and use.precedes("JJ") and _has_no_result(use),
@@ -127,7 +134,8 @@ _GROUPS: dict[str, Condition] = {
     "ever": lambda use: use.previous in SUBJECTS | {"never"} and use.precedes("VB"),
     # Words that only tie a sentence to the last
     "too, as well": _is_an_addition,
-    "either, though": lambda use: not use.later and bool(use.earlier),
+    "though": lambda use: not use.later and bool(use.earlier),
+    "either": lambda use: not use.later and any(t.word in NEGATIONS for t in use.earlier),
     "then": lambda use: use.previous in ("but", "so") or not use.earlier,
 }
 CAN_GO = {phrase: condition for group, condition in _GROUPS.items() for phrase in phrases(group)}

@@ -19,7 +19,7 @@ from talkprint.anonymization.word_lists import SOUNDS_OF_NO, is_number, words
 CONTRACTIONS = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will"}
 STEMS = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}  # before n't
 NEVER_OWN = words("it that he she there what who here where how")  # so their 's is a verb
-ASKING = words("ask asked know tell told wonder decide")
+_ASKING = words("ask asked know tell told wonder decide")
 _MOVES = words("go goes going went gone get got drive drove walk walked run ran travel see far")
 
 _VARIANTS = {
@@ -67,7 +67,7 @@ _VARIANTS = {
     "i hope": "hopefully",
     "a lot of": """
         lots of, a whole lot of, an awful lot of, a great deal of, a whole bunch of, a bunch of,
-        quite a bit of, tons of, a ton of
+        quite a bit of
     """,
     "a lot": "a whole lot, an awful lot, quite a bit, a great deal",
     "many": "quite a few",
@@ -92,7 +92,9 @@ def _names_a_subject(use: Use) -> bool:
 
 
 def _asks(use: Use) -> bool:
-    return "?" in (use.later or use.said)[-1].gap or any(t.word in ASKING for t in use.earlier[-3:])
+    return "?" in (use.later or use.said)[-1].gap or any(
+        t.word in _ASKING for t in use.earlier[-3:]
+    )
 
 
 def _is_an_amount(use: Use) -> bool:
@@ -132,6 +134,8 @@ ONLY_IF: dict[str, Condition] = {
     "possibly": lambda use: not use.follows("MD", "RB"),
     "particularly": lambda use: not use.is_negated,
     "normally": lambda use: bool(use.after),
+    "virtually": lambda use: bool(use.after),
+    "practically": lambda use: bool(use.after),
     "a great deal": lambda use: use.follows("VB") and use.previous not in ("is", "was", "got"),
     "a little bit": lambda use: use.following != "of",
     "have got": lambda use: not use.precedes("VB", "JJ"),

@@ -9,6 +9,7 @@ from talkprint.anonymization.word_lists import NEGATIONS, words
 LINKS = words("and so because")
 # After one of these, the next clause may be supposed and not stated, so it must keep its link.
 SUPPOSES = words("if unless when whenever whether suppose say once until wish hope")
+REPORTS = words("said says told believe")  # what follows may be a part of the report
 SIGN = re.compile(r"(?:(?<!\S)-)?[$£€#]?$")
 
 
@@ -45,8 +46,9 @@ def _joins_statements(earlier: Sentence, link: Token, later: Sentence) -> bool:
     is_denied = link.word != "and" and any(token.word in NEGATIONS for token in earlier)
     is_bound = earlier[-1].word in AUXILIARIES or earlier[-1].word in ("only", "maybe", "probably")
     is_purpose = link.word == "so" and any(t.tag == "MD" or t.word in NEGATIONS for t in later[:3])
-    is_other = is_denied or is_bound or is_purpose or _joins_people(earlier, link, later)
-    return opens_a_clause(later) and has_verb and not is_other
+    is_reported = any(token.word in REPORTS for token in earlier)
+    stays = is_denied or is_bound or is_purpose or is_reported
+    return opens_a_clause(later) and has_verb and not (stays or _joins_people(earlier, link, later))
 
 
 def _joins_people(earlier: Sentence, link: Token, later: Sentence) -> bool:
