@@ -11,14 +11,12 @@ import polars as pl
 from talkprint.errors import UserError
 from talkprint.formats.term_lists import read_terms
 from talkprint.storage.tables import TURN, Row
+from talkprint.text.english.word_classes import NEGATING_WORDS
 from talkprint.text.normalizers import Normalize
 from talkprint.text.piece_ranges import piece_ranges
 from talkprint.wer.word_pairs import Stream
 
 ALL_LISTED, NUMBERS, NEGATIONS = "all listed terms", "numbers", "negations"
-NEGATING_WORDS = frozenset(
-    "not no never none nothing nobody nowhere neither nor without nope ain't uh-uh mm-mm".split()
-)
 Phrase = tuple[str, ...]
 Found = Iterator[tuple[str, range]]  # each occurrence's class, and its words
 

@@ -12,6 +12,7 @@ import regex
 
 from talkprint.text.english.numbers import NUMBER_WORDS, with_digits
 from talkprint.text.english.spellings import usual_spelling
+from talkprint.text.english.word_classes import FILLER
 from talkprint.text.multilingual import TAG, fold
 from talkprint.text.normalize import MASK
 
@@ -34,7 +35,6 @@ _TOKEN = regex.compile(
     """,
     regex.VERBOSE,
 )
-FILLER = re.compile(r"u+h+m*|u+m+|e+rm+|er|a+h+|eh|h+m+|mm+|m+h+m+|%hes(?:itation)?")
 _WHOLE_TOKENS = {
     "'cause": "because",
     "'em": "them",
