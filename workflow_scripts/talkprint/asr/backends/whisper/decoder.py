@@ -4,8 +4,9 @@ import ctypes
 import json
 import math
 import sysconfig
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import ctranslate2
@@ -58,15 +59,12 @@ class Whisper:
         return self.decode_prepared(list(map(self.prepare, windows)))
 
     def decode_prepared(self, windows: list[Spectrogram]) -> list[list[Word]]:
-        def decode_share(numbers: list[int]) -> dict[int, list[Word]]:
-            found = self._search([windows[number] for number in numbers])
-            return {
-                n: self._words(*hypothesis) for n, hypothesis in zip(numbers, found, strict=True)
-            }
-
-        shares = self._workers.map(decode_share, _shares(windows, self._search.workers))
-        words = {number: own for share in shares for number, own in share.items()}
-        return [words[number] for number in range(len(windows))]
+        shares = _shares(windows, self._search.workers)
+        jobs = [self._workers.submit(self._search, [windows[n] for n in own]) for own in shares]
+        wait(jobs)  # if one runs out of memory, the others must free theirs before a retry
+        hypotheses = chain.from_iterable(job.result() for job in jobs)
+        found = dict(zip(chain(*shares), hypotheses, strict=True))
+        return [self._words(*found[number]) for number in range(len(windows))]
 
 
 def _shares(windows: list[Spectrogram], workers: int) -> list[list[int]]:
