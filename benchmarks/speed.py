@@ -24,7 +24,7 @@ from long_calls import cpwer, write_long_calls
 from talkprint import home
 from talkprint.asr.backends.simulated import corrupt
 from talkprint.corpus.importers import swda
-from talkprint.engine.environments import built_environment, environment_file
+from talkprint.engine.environments import build_missing, built_environment, environment_file
 from talkprint.pretrained.records import ModelSource
 from talkprint.storage.tables import read_metadata
 from talkprint.text.normalize import words
@@ -59,7 +59,8 @@ class Bench:
             "PYTHONPATH": str(home.PACKAGE.parent),
         }
         environment += "-cuda" if self.options.device == "cuda" else ""
-        python = built_environment(environment_file(environment)) / "bin/python"
+        build_missing([pins := environment_file(environment)])  # the study may not have needed it
+        python = built_environment(pins) / "bin/python"
         out = self.folder / "peer"
         command = [python, "-P", PEERS / script, *map(str, arguments), self.options.device, out]
         subprocess.run(command, env=os.environ | variables, stdout=sys.stderr, check=True)
@@ -107,10 +108,12 @@ class Bench:
 
     def wav2vec2(self) -> Iterator[Comparison]:
         system = {"backend": "transformers", "model": WAV2VEC2}
-        yield from self.compare_recognisers("wav2vec2", self.calls, system, "each-turn")
-        if self.options.device == "cpu":  # the peer stays in float32
-            system["cpu_precision"] = "int8"
-            yield from self.compare_recognisers("wav2vec2-int8", self.calls, system, "each-turn")
+        return self.compare_recognisers("wav2vec2", self.calls, system, "each-turn")
+
+    def float32(self) -> Iterator[Comparison]:
+        """Compare wav2vec2 in the peer's precision. On a CPU, talkprint's default is int8."""
+        system = {"backend": "transformers", "model": WAV2VEC2, "cpu_precision": "float32"}
+        return self.compare_recognisers("wav2vec2-float32", self.calls, system, "each-turn")
 
     def bfloat16(self) -> Iterator[Comparison]:
         """Compare in bfloat16. Only some CPUs support it, so --only must ask for this."""
@@ -160,7 +163,7 @@ def time_scorer(scorer: Callable, calls: list) -> tuple[list[float], list]:
 
 
 def main() -> None:
-    benchmarks = ("whisper", "long_sides", "each_turn", "wav2vec2", "cpwer", "sbert")
+    benchmarks = ("whisper", "long_sides", "each_turn", "wav2vec2", "float32", "cpwer", "sbert")
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("harper_valley", "swda", "folder"):
         parser.add_argument(name, type=Path)
