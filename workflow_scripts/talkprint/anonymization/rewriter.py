@@ -10,7 +10,7 @@ from talkprint.errors import UserError
 from talkprint.pretrained.records import FetchedModel
 from talkprint.progress import progress
 
-INSTRUCTION = "Fix the grammar and punctuation of this sentence, and change nothing else: "
+INSTRUCTION = "Fix the grammar and punctuation: "
 EXAMPLES = {  # for chat models, which otherwise talk about the sentence
     "We went to the we went to store.": "We went to the store.",
     "When it rains I do not walk I take bus.": "When it rains, I do not walk. I take the bus.",

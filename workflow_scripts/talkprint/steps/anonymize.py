@@ -64,8 +64,8 @@ def main(
     transcript: Path,
     folder: Path,
     counts: Path,
+    proposals: list[Path],
     pilot: Path | None = None,
-    proposals: list[Path] | None = None,
 ) -> None:
     """Write the copy twice: under new ids to be sent, and under the study's ids to be measured."""
     release = _release(source, calls, annotations, system, settings, corpus, seed, pilot)

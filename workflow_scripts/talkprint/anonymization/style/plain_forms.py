@@ -107,9 +107,9 @@ def _is_a_pronoun(use: Use) -> bool:
     is_object = (use.follows("VB") or use.previous in PREPOSITIONS) and not use.precedes(
         "NN", "JJ", "CD", "RB", "VB", "PRP", "DT"
     )
-    has_it = any(token.word == "it" for token in use.later[:2])
+    is_needed = any(t.word == "it" or t.kind for t in use.later[:2])  # "that is it", "this is Ann"
     is_compared = use.previous in ("like", "is", "was")
-    return use.said[0].tag == "DT" and (is_subject or is_object) and not (has_it or is_compared)
+    return use.said[0].tag == "DT" and (is_subject or is_object) and not (is_needed or is_compared)
 
 
 # The variants that have other meanings too, and when they have this one.
