@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=schema.json
 # The AMI Meeting Corpus (CC BY 4.0), text only, with a real recogniser's output for the same turns.
-# docs/papers.md describes the two tables.
+# examples/ami_tables.py makes the two tables, and docs/papers.md describes them.
 study: ami
 corpus: {format: turns, path: data/ami/reference.csv}
 systems:
