@@ -21,7 +21,8 @@ MIN_DEVIATION = 0.02
 SHARED_Z_LIMIT = 2  # applies if both texts deviate in the same direction
 # The distances at which a log ratio is halved. Chance moves two texts further than a corpus's mean.
 PAIR_DISTANCE, CORPUS_DISTANCE, STEEPNESS = 2.6, 1.8, 8
-JARGON_WEIGHT, DISCOUNT_POWER, SHORT_TEXT, USUAL_DISCOUNT = 42, 1.6, 400, 0.15
+# Of `discount`. Texts of the usual talk reach USUAL_DISCOUNT by chance, so that much is free.
+JARGON_WEIGHT, DISCOUNT_POWER, SHORT_TEXT, USUAL_DISCOUNT = 107, 0.86, 400, 1.15
 Group = tuple[list[str], list[Speech]]  # ranked words, and sides that had no part in ranking them
 
 
@@ -44,21 +45,21 @@ class Measure(NamedTuple):
 MEASURES = (
     Measure(
         0.5,
-        Way(0.15, "its turns are far shorter, as subtitles are", is_layout=True),
-        Way(0.1, "its turns are far longer", is_layout=True),
+        Way(0.3, "its turns are far shorter, as subtitles are", is_layout=True),
+        Way(0.15, "its turns are far longer", is_layout=True),
     ),
     Measure(
         0.5,
-        Way(0.32, "its turns are all of similar length, as wrapped lines are", is_layout=True),
+        Way(0.76, "its turns are all of similar length, as wrapped lines are", is_layout=True),
         Way(0),
     ),
-    Measure(0.7, Way(0.1, "it has far fewer of the common words"), Way(0)),
-    Measure(0.5, Way(0), Way(0.23, "its habits are far from those of any train speaker")),
-    Measure(2.0, Way(0), Way(0.68, "it has far more unfamiliar words")),
-    Measure(0.7, Way(0.34), Way(0.22, "its shortest turns have other words")),
+    Measure(0.7, Way(0.2, "it has far fewer of the common words"), Way(0)),
+    Measure(0.5, Way(0), Way(0.65, "its habits are far from those of any train speaker")),
+    Measure(2.0, Way(0), Way(1.73, "it has far more unfamiliar words")),
+    Measure(0.7, Way(0), Way(0.37, "its shortest turns have other words")),
     Measure(
         1.0,
-        Way(0.44, 'it has far fewer fillers, such as "um"'),
+        Way(1.2, 'it has far fewer fillers, such as "um"'),
         Way(0.2, "it has far more fillers"),
         z_limit=2.5,
     ),
