@@ -10,16 +10,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 from talkprint.asr.backends.simulated import VOCABULARY
+from talkprint.attribution.evaluation import Evaluation
+from talkprint.attribution.idiolect import assessment
 from talkprint.attribution.idiolect.assessment import cllr_costs
 from talkprint.attribution.idiolect.files import model_file
 from talkprint.attribution.idiolect.fitting import fit, training_set
-from talkprint.attribution.idiolect.model import Idiolect
+from talkprint.attribution.idiolect.model import Idiolect, speech_by_side
+from talkprint.attribution.idiolect.neighbours import coherence, normalised
 from talkprint.attribution.idiolect.scoring import Scorer
+from talkprint.attribution.idiolect.space import unit
 from talkprint.attribution.idiolect.speech import Speech
 from talkprint.attribution.idiolect.split_sides import split_side_rates
 from talkprint.attribution.trials import all_pairs, numbered
 from talkprint.cli.compare import Source, compare
+from talkprint.config import Settings
 from talkprint.errors import UserError
+from talkprint.planning.idiolect import IdiolectPlan
 from talkprint.stats import Resampling
 from talkprint.steps.attribution import EvaluationSettings
 from talkprint.steps.idiolect import score_idiolect
@@ -136,6 +142,52 @@ def test_texts_without_their_fillers_are_noticed_and_their_ratio_shrunk(verdict)
     found = verdict(*([turn.replace("um", "") for turn in text] for text in texts))
     assert found.trust < 0.2 and abs(found.log10_lr) < 0.3
     assert "fewer fillers" in found.as_text() and "shrunk" in found.as_text()
+    assert "whole turns" not in found.as_text()
+
+
+def test_a_shared_jargon_is_no_evidence_for_one_speaker_but_leaves_that_for_two(verdict):
+    def in_court(who, call):
+        return [*turns_by(who, call), *["the statute your honour"] * 4]
+
+    assert verdict(turns_by(100, 0), turns_by(100, 1)).log10_lr > 0
+    assert verdict(in_court(100, 0), in_court(100, 1)).log10_lr == 0
+    others = [verdict(in_court(100, 0), in_court(who, 1)) for who in range(101, 107)]
+    assert max(found.log10_lr for found in others) <= 0 > min(found.log10_lr for found in others)
+
+
+def test_sides_whose_halves_agree_only_by_topic_get_modest_ratios(model):
+    """Each side favours words of its own, and no speaker has any habit."""
+    sides = [Speech.of(turns_by(who, 0, AWAY, spread=0.8)) for who in range(120)]
+    costs = []
+    for version in (model, model.model_copy(update={"recipe": 2})):  # which knows no coherence
+        scores, same = all_ratios(scorer := Scorer.of(version, sides), sides)
+        costs.append(cllr(scorer.ratios(scores), same))
+    assert costs[0] < 0.8 * costs[1]
+
+
+def test_coherence_is_high_only_if_the_best_matches_are_one_speakers():
+    noise = np.random.default_rng(0).normal(size=(2, 120, 500))
+    alone, in_fours = noise[0], noise[0] + noise[1][np.arange(120) // 4]
+    low, high = (coherence(normalised(unit(rows), np.ones(120))) for rows in (alone, in_fours))
+    assert low < 0.4 and high > 0.9
+
+
+def test_the_curve_of_lengths_samples_whole_speakers(model, monkeypatch):
+    monkeypatch.setattr(assessment, "MAX_TRUNCATED_SIDES", 24)
+    turns, sides = corpus(range(100, 120))
+    evaluation = Evaluation(all_pairs(sides, 10_000, 0), sides, Resampling(20), 5)
+    scorer, speech = Scorer.of(model, [], adapts=False), speech_by_side(turns, sides, 0)
+    row = next(assessment.length_rows(scorer, speech, sides, evaluation))
+    assert (row["speakers"], row["positives"]) == (6, 6 * 6)  # each has six pairs of four sides
+
+
+def test_only_a_system_that_asks_to_keep_its_crosstalk_keeps_it(tmp_path):
+    files = {"backend": "files", "path": "."}
+    systems = {"unset": files} | {way: files | {"crosstalk": way} for way in ("keep", "drop")}
+    settings = Settings.model_validate(
+        {"study": "s", "corpus": {"format": "demo"}, "systems": systems}
+    )
+    assert IdiolectPlan(settings, tmp_path, []).keeping_crosstalk == ["keep"]
 
 
 def test_compare_adapts_to_a_folder_and_leaves_its_own_texts_out(verdict, tmp_path):

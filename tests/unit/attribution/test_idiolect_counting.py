@@ -3,6 +3,7 @@
 from collections import Counter
 
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,7 +11,13 @@ from rapidfuzz.distance import Levenshtein
 from talkprint.asr.backends.simulated import VOCABULARY
 from talkprint.attribution.idiolect.features import Vocabulary
 from talkprint.attribution.idiolect.mishearing import with_errors
-from talkprint.attribution.idiolect.speech import LEXICON, Speech, speech_in_call, tokenize
+from talkprint.attribution.idiolect.speech import (
+    LEXICON,
+    Speech,
+    speech_in_call,
+    speech_in_calls,
+    tokenize,
+)
 
 TURN = st.lists(st.sampled_from("abc"), max_size=7).map(" ".join)
 
@@ -57,6 +64,16 @@ def heard(*lines, drops_echoes=True, skip_turns=0):
     sides, texts = [line[0] for line in lines], [line[2:] for line in lines]
     speech = speech_in_call(sides, texts, skip_turns, drops_echoes)
     return {name: turns_of(side) for name, side in speech.items()}
+
+
+@given(st.lists(st.tuples(st.sampled_from("xyz"), st.sampled_from("AB"), TURN), max_size=30))
+def test_a_table_is_read_as_its_calls_are(rows):
+    table = pl.DataFrame(rows, dict.fromkeys(("call", "side", "text"), str), orient="row")
+    found = dict(speech_in_calls(table.with_row_index("position").reverse(), 1, True))
+    assert set(found) == set(table["call"])
+    for call, sides in found.items():
+        expected = heard(*(f"{side} {text}" for c, side, text in rows if c == call), skip_turns=1)
+        assert {name: turns_of(side) for name, side in sides.items()} == expected
 
 
 def test_an_opening_turn_without_words_is_one_of_those_skipped():

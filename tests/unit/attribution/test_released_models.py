@@ -1,7 +1,7 @@
-"""Models and probes that release eee81d6 saved must still load, and give the same scores.
+"""Models and probes that a release saved must still load, and give the same scores.
 
-That release fitted the files in saved_by_release/ on the demo's synthetic script, and computed the
-results in expected.json. Do not regenerate them with newer code.
+eee81d6 fitted the files in saved_by_release/, and f4e2c7c those in saved_by_second_release/, on
+synthetic text. Each computed its expected.json. Do not regenerate them with newer code.
 """
 
 import json
@@ -21,6 +21,7 @@ from talkprint.cli.compare import Source, compare
 
 STUDY = Path(__file__).with_name("saved_by_release")
 EXPECTED = json.loads((STUDY / "expected.json").read_bytes())
+SECOND_STUDY = STUDY.with_name("saved_by_second_release")
 SIDES = dict(enumerate(EXPECTED["sides"]))
 TRIALS = pl.DataFrame(list(combinations(SIDES, 2)), ["first", "second"], orient="row")
 
@@ -46,6 +47,22 @@ def test_compare_gives_the_same_ratio_and_evidence(tmp_path):
     assert (actual["words"], actual["error_rates"]) == (expected["words"], expected["error_rates"])
     for key in ("for_one_speaker", "for_two_speakers"):
         assert actual[key] == [pytest.approx(habit, abs=2e-3) for habit in expected[key]]
+
+
+@pytest.mark.parametrize(
+    "case",
+    json.loads((SECOND_STUDY / "expected.json").read_bytes()),
+    ids=["usual", "unusual", "with a background"],
+)
+def test_compare_shrinks_and_adapts_as_the_second_release_did(case, tmp_path):
+    (tmp_path / "others").mkdir()
+    others = {f"others/{n:02}": text for n, text in enumerate(case["background"])}
+    for name, text in (others | {"a": case["a"], "b": case["b"]}).items():
+        (tmp_path / f"{name}.txt").write_text(text)
+    sources = (Source(name, tmp_path / f"{name}.txt") for name in "ab")
+    verdict = compare(SECOND_STUDY, *sources, background=tmp_path / "others" if others else None)
+    for key in ("log10_lr", "trust", "adapted_to"):
+        assert getattr(verdict, key) == pytest.approx(case[key], abs=2e-3)
 
 
 @pytest.mark.parametrize("model", ["mlp", "pangrams"])

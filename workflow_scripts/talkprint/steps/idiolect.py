@@ -104,7 +104,7 @@ def score_idiolect(
             tables = {
                 calibration: (row | {"trust": scorer.trust} for row in costs),
                 curves: assessment.curve_rows(ratios, evaluation),
-                lengths: assessment.length_rows(scorer, tested, evaluation),
+                lengths: assessment.length_rows(scorer, tested, all_sides, evaluation),
             }
             for table, rows in tables.items():
                 write_rows(_marked(rows, scorer), table, system=system)

@@ -12,9 +12,11 @@ from talkprint.attribution.idiolect.model import Idiolect, Sides
 from talkprint.attribution.idiolect.scoring import Scorer
 from talkprint.attribution.idiolect.speech import Speech, tokenize
 from talkprint.stats import Estimate, Floats
+from talkprint.storage.files import seed_of
 from talkprint.storage.tables import DIFFICULTIES, Row
 
 CURVE_STEP = 0.05
+MAX_TRUNCATED_SIDES = 2000
 
 
 def cllr_costs(log10_lr: Floats, same: np.ndarray) -> Floats:
@@ -63,8 +65,19 @@ def curve_rows(log10_lr: Floats, evaluation: Evaluation) -> Iterator[Row]:
             }
 
 
-def length_rows(scorer: Scorer, sides: Sides, evaluation: Evaluation) -> Iterator[Row]:
+def _sampled_speakers(sides: Sides, labels: pl.DataFrame) -> Sides:
+    """Keep whole speakers, drawn call by call so that partners stay together."""
+    labels = labels.filter(pl.col("index").is_in(list(sides)))
+    order = pl.Series([seed_of("lengths", call) >> 1 for call in labels["call"]], dtype=pl.Int64)
+    labels = labels.with_columns(order=order).sort(pl.min("order").over("speaker"), "speaker")
+    return {n: sides[n] for n in labels["index"].head(MAX_TRUNCATED_SIDES).sort()}
+
+
+def length_rows(
+    scorer: Scorer, sides: Sides, labels: pl.DataFrame, evaluation: Evaluation
+) -> Iterator[Row]:
     """Yield the AUC with every side truncated to each length. Shorter sides are left out."""
+    sides = _sampled_speakers(sides, labels)
     for words in LENGTHS:
         truncated = {n: side.truncated(words) for n, side in sides.items() if side.words >= words}
         scores = scorer.score_trials(truncated, evaluation.trials)
@@ -95,7 +108,7 @@ def screening_rows(
     The ordered turns have index, text, expected_wer and good.
     """
     turns = turns.with_columns(
-        words=pl.Series([len(tokenize(t)) for t in turns["text"]], dtype=int)
+        words=pl.Series([len(tokenize(t)) for t in turns["text"]], dtype=pl.Int64)
     )
     turns = turns.filter(pl.col("words") > 0)
     good = pl.col("good").cast(float)

@@ -1,5 +1,6 @@
 """Fit idiolect: the embedding space on all train speakers, the calibration by cross-validation."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -19,6 +20,7 @@ from talkprint.storage.files import seed_of
 
 MAX_SIDES = 4000
 FOLDS, SIDES_PER_FOLD, PAIRS_PER_LABEL = 4, 400, 20_000
+HELD_OUT_SIDES = 800  # once the folds hold so many, no more are scored
 MIN_SPEAKERS, MIN_PAIRS = 2, 10
 WHOLE, MIXED = 0, -1  # special lengths: an untruncated side, and a pair truncated unequally
 Fold = tuple[Space, np.ndarray]  # a space, and the rows of sides whose speakers it has not seen
@@ -79,7 +81,8 @@ def _folds(training: TrainingSet) -> Iterator[np.ndarray]:
         return
     # Deal the speakers out to the folds in turn, from the one with the most sides down.
     fold_of = (np.argsort(np.argsort(-sizes, kind="stable")) % folds)[speaker]
-    yield from (fold_of == fold for fold in range(folds))
+    needed = math.ceil(HELD_OUT_SIDES / min(len(speaker) / folds, SIDES_PER_FOLD))
+    yield from (fold_of == fold for fold in range(min(folds, needed)))
 
 
 def _held_out_pairs(training: TrainingSet, folds: list[Fold]) -> Iterator[pl.DataFrame]:

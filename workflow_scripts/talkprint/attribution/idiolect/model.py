@@ -10,7 +10,7 @@ from talkprint.attribution.idiolect.features import Weights
 from talkprint.attribution.idiolect.files import model_file as model_file
 from talkprint.attribution.idiolect.recipes import LATEST, RECIPES, Recipe
 from talkprint.attribution.idiolect.space import Points, Space
-from talkprint.attribution.idiolect.speech import Speech, speech_in_call
+from talkprint.attribution.idiolect.speech import Speech, speech_in_calls
 from talkprint.attribution.vectors import Vectors, fill_uncovered
 from talkprint.stats import Floats
 from talkprint.storage.fitted_models import Saved
@@ -25,11 +25,10 @@ def speech_by_side(
     """Return the words of each transcribed side, without its opening turns."""
     indices = {(call, side): n for n, call, side in sides.select("index", "call", "side").rows()}
     turns = turns.drop_nulls("text").join(sides, on="call", how="semi")
-    calls = turns.group_by("call").agg(pl.col("side", "text").sort_by("position"))
     spoken = {
         indices[call, side]: speech
-        for call, speakers, texts in calls.iter_rows()
-        for side, speech in speech_in_call(speakers, texts, skip_turns, drops_echoes).items()
+        for call, by_side in speech_in_calls(turns, skip_turns, drops_echoes)
+        for side, speech in by_side.items()
         if (call, side) in indices
     }
     return dict(sorted(spoken.items()))

@@ -24,7 +24,7 @@ class FeatureCounts:
     def of(cls, sides: Sequence[Speech], vocabulary: Vocabulary, weights: Weights = None) -> Self:
         sizes = [(side.words, len(side.lengths)) for side in sides]
         if weights is not None:
-            sizes = [(np.dot(w, s.lengths), sum(w)) for s, w in zip(sides, weights, strict=True)]
+            sizes = [(np.dot(w, s.lengths), np.sum(w)) for s, w in zip(sides, weights, strict=True)]
         words, turns = np.array(sizes, np.float32).reshape(-1, 2).T
         return cls(vocabulary.count_each(sides, weights), words, turns)
 
@@ -87,8 +87,11 @@ class Points:
         return self.normalise(self.vectors @ others.vectors.T, others)
 
     def normalise(self, cosines: Matrix, others: "Points") -> Matrix:
-        z_norm = (cosines - self.cohort_mean[:, None]) / self.cohort_std[:, None]
-        return (z_norm + (cosines - others.cohort_mean) / others.cohort_std) / 2
+        scores = np.empty_like(cosines)
+        for rows in batches(len(scores), ROWS_IN_CACHE):
+            z_norm = (cosines[rows] - self.cohort_mean[rows, None]) / self.cohort_std[rows, None]
+            scores[rows] = (z_norm + (cosines[rows] - others.cohort_mean) / others.cohort_std) / 2
+        return scores
 
 
 class Space(Stored):

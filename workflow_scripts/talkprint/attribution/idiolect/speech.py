@@ -2,18 +2,21 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from talkprint.segmentation.crosstalk.adjacent_turns import echoes_in_order
 
 Integers = NDArray[np.int64]
 PUNCTUATION = re.compile(r"[^\w\s]|_")
+OTHER_SPACE = r"[\s\x1c-\x1f&&[^ ]]"  # all else that `str.split` splits at
+CALLS_AT_ONCE = 500
 NO_WORD = 0  # the id of a token that is all punctuation
 
 
@@ -58,9 +61,12 @@ class WordTable:
 
 def _read(utterances: Iterable[str]) -> tuple[NDArray[np.int32], Integers]:
     """Return the id of each word, and the number of its utterance."""
-    tokens = list(map(str.split, utterances))
-    turn = np.repeat(np.arange(len(tokens)), np.fromiter(map(len, tokens), np.int64))
-    ids = np.fromiter(map(LEXICON.__getitem__, chain.from_iterable(tokens)), np.int32, len(turn))
+    listed = utterances if isinstance(utterances, pl.Series) else list(utterances)
+    texts = pl.Series(listed, dtype=pl.String)
+    by_text = texts.str.replace_all(OTHER_SPACE, " ").str.split(" ")
+    turn, tokens = np.repeat(np.arange(len(texts)), by_text.list.len()), by_text.explode()
+    tokens = tokens.cast(pl.Categorical(kinds := pl.Categories.random()))
+    ids = np.array([LEXICON[token] for token in kinds.to_series()], np.int32)[tokens.to_physical()]
     return ids[ids != NO_WORD], turn[ids != NO_WORD]
 
 
@@ -103,13 +109,31 @@ def speech_in_call(
     sides: Sequence[str], utterances: Sequence[str], skip_turns: int, drops_echoes: bool
 ) -> dict[str, Speech]:
     """Return the words of each side of a call, without its opening turns."""
-    (ids, turn), side_of_turn = _read(utterances), np.array(sides)
+    return _by_side(*_read(utterances), np.array(sides), skip_turns, drops_echoes)
+
+
+def speech_in_calls(
+    turns: pl.DataFrame, skip_turns: int, drops_echoes: bool
+) -> Iterator[tuple[str, dict[str, Speech]]]:
+    """Yield each call of a table, and what `speech_in_call` would return for it."""
+    calls = turns.group_by("call").agg(pl.col("side", "text").sort_by("position"))
+    for some in calls.iter_slices(CALLS_AT_ONCE):
+        (ids, turn), sides = _read(some["text"].explode()), some["side"].explode().to_numpy()
+        bounds = [0, *some["side"].list.len().cum_sum()]
+        for call, (first, end) in zip(some["call"], pairwise(bounds), strict=True):
+            words, own = slice(*np.searchsorted(turn, [first, end])), sides[first:end].astype(str)
+            yield call, _by_side(ids[words], turn[words] - first, own, skip_turns, drops_echoes)
+
+
+def _by_side(
+    ids: NDArray[np.int32], turn: Integers, sides: np.ndarray, skip_turns: int, drops_echoes: bool
+) -> dict[str, Speech]:
     kept = np.ones(len(ids), bool)
-    for _, _, places in echoes_in_order(ids, turn, side_of_turn) if drops_echoes else ():
+    for _, _, places in echoes_in_order(ids, turn, sides) if drops_echoes else ():
         kept[places] = False
     speech = {}
-    for side in dict.fromkeys(sides):
-        own = side_of_turn == side
+    for side in dict.fromkeys(sides.tolist()):
+        own = sides == side
         chosen = kept & (own & (own.cumsum() > skip_turns))[turn]
         speech[side] = Speech.in_turns(ids[chosen], turn[chosen])
     return speech

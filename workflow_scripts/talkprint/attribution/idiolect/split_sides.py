@@ -12,7 +12,7 @@ from talkprint.attribution.trials import codes
 from talkprint.stats import Resampling, pooled_rate
 from talkprint.storage.tables import MIXED, SIDE, Row
 
-MIN_WORDS, MIN_SIDES, MAX_SIDES = 20, 10, 1000
+MIN_WORDS, MIN_SIDES, MAX_SIDES, MAX_CALLS = 20, 10, 1000, 1000
 
 
 def split_side_rates(
@@ -27,6 +27,9 @@ def split_side_rates(
     The model is adapted to the halves, or else learnt from them. It is not told which two belong
     together. Return None if there are too few sides.
     """
+    # Counting every word of a large corpus would take longer than the search.
+    calls = turns["call"].unique().sort()
+    turns = turns.filter(pl.col("call").is_in(calls[sample(len(calls), MAX_CALLS)].implode()))
     spoken = turns.filter(pl.col("side") != MIXED).group_by(SIDE)
     sides = spoken.agg(words=pl.col("text").str.count_matches(r"\S+").sum())
     sides = sides.filter(pl.col("words") >= MIN_WORDS).sort(SIDE)

@@ -39,12 +39,20 @@ def _echoing_sides(
     trigrams = {}
     for side in dict.fromkeys(sides.tolist()):
         own = words[(sides == side)[turn]].astype(np.int64)
-        trigrams[side] = ((own[:-2] * RADIX + own[1:-1]) * RADIX + own[2:]).tolist()
+        trigrams[side] = (own[:-2] * RADIX + own[1:-1]) * RADIX + own[2:]
     for (a, one), (b, two) in combinations(trigrams.items(), 2):
         usual = max(FEWEST_SHARED, SMALLEST_SHARE * min(len(one), len(two)))
-        excess = LCSseq.similarity(one, two) - usual
-        if excess >= 0 and excess >= ABOVE_CHANCE * LCSseq.similarity(one, two[::-1]):
+        if len(shared := _also_in(one, two)) < usual:
+            continue
+        there = _also_in(two, np.array(shared))
+        excess = LCSseq.similarity(shared, there) - usual
+        if excess >= 0 and excess >= ABOVE_CHANCE * LCSseq.similarity(shared, there[::-1]):
             yield a, b
+
+
+def _also_in(values: np.ndarray, others: np.ndarray) -> list[int]:
+    ordered = np.append(np.sort(others), -1)  # several times faster than `np.isin`
+    return values[ordered[np.searchsorted(ordered[:-1], values)] == values].tolist()
 
 
 def _adjacent(a: list[int], b: list[int]) -> list[tuple[int, int]]:
