@@ -23,6 +23,13 @@ def _project(graph: Graph, x: Value, block: str) -> Value:
     return graph.linear(graph.layer_norm(x, f"{block}.layer_norm", EPSILON), f"{block}.linear_0")
 
 
+def _unfused(graph: Graph, x: Value, name: str, parts: int) -> list[Value]:
+    """Apply each of the projections that the conversion fused, to spare splitting the result."""
+    weights, biases = (np.split(graph.weight(f"{name}.{p}"), parts) for p in ("weight", "bias"))
+    products = (graph.product(x, weight) for weight in weights)
+    return [graph.op("Add", y, b) if b.any() else y for y, b in zip(products, biases, strict=True)]
+
+
 def _feed_forward(graph: Graph, x: Value, layer: str) -> Value:
     wide = graph.gelu(_project(graph, x, f"{layer}.ffn"))
     return graph.op("Add", x, graph.linear(wide, f"{layer}.ffn.linear_1"))
@@ -43,22 +50,19 @@ def encoder(weights: Weights) -> Network:
     x = graph.op("Transpose", graph.op("Squeeze", x, [0]))
     steps = graph.op("Shape", x, end=1)
     x = graph.op("Add", x, graph.op("Slice", positions, [0], steps))
-    width = heads * HEAD_WIDTH
     for layer in _layers(graph, "encoder"):
-        fused = _project(graph, x, f"{layer}.self_attention")
-        parts = [graph.op("Slice", fused, [n * width], [(n + 1) * width], [1]) for n in range(3)]
-        mixed = graph.attention(parts, [1, -1, width], heads)
+        normed = graph.layer_norm(x, f"{layer}.self_attention.layer_norm", EPSILON)
+        parts = _unfused(graph, normed, f"{layer}.self_attention.linear_0", 3)
+        mixed = graph.attention(parts, [1, -1, heads * HEAD_WIDTH], heads)
         x = graph.op("Add", x, graph.linear(mixed, f"{layer}.self_attention.linear_1"))
         x = _feed_forward(graph, x, layer)
     x = graph.layer_norm(x, "encoder.layer_norm", EPSILON)
     heard = []
     for layer in _layers(graph, "decoder"):
-        fused = graph.linear(x, f"{layer}.attention.linear_1")
-        fused = graph.op("Reshape", fused, [-1, 2, heads, HEAD_WIDTH])
-        for index, order in enumerate([(1, 2, 0), (1, 0, 2)]):
-            heard.append(
-                graph.op("Transpose", graph.op("Gather", fused, index, axis=1), perm=order)
-            )
+        parts = _unfused(graph, x, f"{layer}.attention.linear_1", 2)
+        for part, order in zip(parts, [(1, 2, 0), (1, 0, 2)], strict=True):
+            by_head = graph.op("Reshape", part, [-1, heads, HEAD_WIDTH])
+            heard.append(graph.op("Transpose", by_head, perm=order))
     return graph.compile_several(heard, threads=1)
 
 
