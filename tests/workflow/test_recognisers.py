@@ -65,7 +65,7 @@ def test_a_new_shard_size_decodes_nothing_again(study):
 
 @pytest.mark.slow
 def test_a_killed_job_resumes_and_gives_the_same_words(study, spoken, tmp_path):
-    again = Study(tmp_path, spoken, systems={"packed": TINY})
+    again = Study(tmp_path, spoken, systems={"packed": TINY | {"batch_size": 2}})  # a call a batch
     with subprocess.Popen(again.command("transcripts"), cwd=tmp_path) as controller:
         while not again.cached() and controller.poll() is None:
             time.sleep(0.02)
