@@ -7,7 +7,7 @@ SECONDS_PER_STEP = 0.02  # of the encoder, which takes two frames of the spectro
 SMOOTHED_STEPS = 7
 
 
-def token_starts(scores: NDArray[np.float32], skipped: int) -> NDArray[np.float64]:
+def token_starts(scores: NDArray[np.float32], skipped: int) -> NDArray[np.floating]:
     """Return the second at which each token starts, but for the first `skipped`.
 
     `scores` are those of cross-attention before its softmax, by token, alignment head and step.

@@ -15,7 +15,7 @@ Weights = dict[str, np.ndarray]
 BFLOAT16 = "<u2"  # NumPy has no such type
 SAFETENSORS_TYPES = {"F32": "<f4", "F16": "<f2", "BF16": BFLOAT16}
 TORCH_TYPES = {"FloatStorage": "<f4", "HalfStorage": "<f2", "BFloat16Storage": BFLOAT16}
-CTRANSLATE2_TYPES, CTRANSLATE2_VERSION = {0: "<f4", 4: "<f2", 5: BFLOAT16}, 6
+CTRANSLATE2_TYPES, CTRANSLATE2_VERSION = {0: "<f4", 2: "<i2", 4: "<f2", 5: BFLOAT16}, 6
 
 
 def read_weights(folder: Path) -> Weights:
@@ -42,7 +42,7 @@ def read_weights(folder: Path) -> Weights:
     raise ValueError("it has neither model.safetensors nor pytorch_model.bin")
 
 
-def _floats(data: Any, kind: str) -> np.ndarray:
+def _array(data: Any, kind: str) -> np.ndarray:
     values = np.frombuffer(data, kind)
     return (values.astype(np.uint32) << 16).view(np.float32) if kind == BFLOAT16 else values
 
@@ -52,7 +52,7 @@ def _safetensors(path: Path) -> Weights:
     file = np.memmap(path, np.uint8, "r")
     end = 8 + int.from_bytes(file[:8].tobytes(), "little")
     return {
-        name: _floats(file[end:][slice(*tensor["data_offsets"])], kind).reshape(tensor["shape"])
+        name: _array(file[end:][slice(*tensor["data_offsets"])], kind).reshape(tensor["shape"])
         for name, tensor in json.loads(file[8:end].tobytes()).items()
         if (kind := SAFETENSORS_TYPES.get(tensor.get("dtype")))
     }
@@ -78,7 +78,7 @@ def _ctranslate2(path: Path) -> Weights:
             name = next_name()
             *shape, code, size = numbers("I" * numbers("B")[0] + "BI")
             if kind := CTRANSLATE2_TYPES.get(code):
-                weights[name] = _floats(whole[file.tell() :][:size], kind).reshape(shape)
+                weights[name] = _array(whole[file.tell() :][:size], kind).reshape(shape)
             file.seek(size, os.SEEK_CUR)
         aliases = [(next_name(), next_name()) for _ in range(*numbers("I"))]
     return weights | {alias: weights[name] for alias, name in aliases}
@@ -108,7 +108,7 @@ class _TensorsOnly(pickle.Unpickler):
 
     def persistent_load(self, storage: Any) -> np.ndarray:
         _, kind, key, *_ = storage
-        return _floats(self._archive.read(f"{self._root}/data/{key}"), kind)
+        return _array(self._archive.read(f"{self._root}/data/{key}"), kind)
 
 
 def _view(values: np.ndarray, offset: int, shape: Any, strides: Any, *_: object) -> np.ndarray:

@@ -51,7 +51,7 @@ class GreedySearch:
 
     def _decode(self, rows: list[_Row], heard: list[np.ndarray]) -> None:
         rows, prompt = rows.copy(), [*self._rules.start, self._rules.no_timestamps]
-        said = [np.empty((*heard[0].shape[:2], 0, networks.HEAD_WIDTH), np.float32)] * len(heard)
+        said = [heard[1][:, :, :0]] * len(heard)  # shaped like the values, but empty
         for position in range(len(prompt) + MAX_TOKENS):
             latest = [row.tokens[-1] if row.tokens else prompt[position] for row in rows]
             logits, scores, *said = self._step(
@@ -65,8 +65,9 @@ class GreedySearch:
                 row.scores.append(scores[number, :, : row.steps])
                 if position >= len(prompt) - 1 and not self._extend(row, logits[number]):
                     last = len(rows) - 1  # it takes the finished row's place, so that little moves
-                    for by_row in rows, *heard, *said:
-                        by_row[number] = by_row[last]
+                    for part in *heard, *said:
+                        part[number] = part[last]
+                    rows[number] = rows[last]
                     rows.pop()
             if not rows:
                 return
@@ -74,9 +75,9 @@ class GreedySearch:
     def _extend(self, row: _Row, logits: np.ndarray) -> bool:
         """Add the best token to the row, unless its text ends here."""
         rules, allowed = self._rules, logits.copy()
-        allowed[
-            rules.suppressed if row.tokens else rules.suppressed + rules.suppressed_first
-        ] = -np.inf
+        allowed[rules.suppressed] = -np.inf
+        if not row.tokens:
+            allowed[rules.suppressed_first] = -np.inf
         token = int(allowed[: rules.end + 1].argmax())
         if token == rules.end or len(row.tokens) == MAX_TOKENS:
             return False

@@ -8,7 +8,6 @@ import numpy as np
 from talkprint.pretrained.networks.graph import Floats, Graph, Value
 from talkprint.pretrained.weights import Weights
 
-HEAD_WIDTH = 64  # in every size of Whisper
 EPSILON = 1e-5
 Network = Callable[..., list[Floats]]
 
@@ -16,6 +15,12 @@ Network = Callable[..., list[Floats]]
 def _layers(graph: Graph, stack: str) -> list[str]:
     names = (f"{stack}.layer_{number}" for number in count())
     return list(takewhile(lambda name: graph.has(f"{name}.ffn.linear_0.weight"), names))
+
+
+def _heads(graph: Graph, stack: str) -> tuple[int, int]:
+    """Return the number of attention heads, and the width of each."""
+    heads = int(graph.weight(f"{stack}.num_heads"))
+    return heads, len(graph.weight(f"{stack}.layer_norm.weight")) // heads
 
 
 def _project(graph: Graph, x: Value, block: str) -> Value:
@@ -42,7 +47,7 @@ def encoder(weights: Weights) -> Network:
     """
     graph = Graph(weights, int8=True)
     positions = graph.weight("encoder.position_encodings.encodings")
-    heads = positions.shape[1] // HEAD_WIDTH
+    heads, head_width = _heads(graph, "encoder")
     x = graph.op("Unsqueeze", graph.input("mel", np.float32, "bands", "frames"), [0])
     for stride in 1, 2:
         kernel = (graph.weight(f"encoder.conv{stride}.{part}") for part in ("weight", "bias"))
@@ -53,7 +58,7 @@ def encoder(weights: Weights) -> Network:
     for layer in _layers(graph, "encoder"):
         normed = graph.layer_norm(x, f"{layer}.self_attention.layer_norm", EPSILON)
         parts = _unfused(graph, normed, f"{layer}.self_attention.linear_0", 3)
-        mixed = graph.attention(parts, [1, -1, heads * HEAD_WIDTH], heads)
+        mixed = graph.attention(parts, [1, -1, heads * head_width], heads)
         x = graph.op("Add", x, graph.linear(mixed, f"{layer}.self_attention.linear_1"))
         x = _feed_forward(graph, x, layer)
     x = graph.layer_norm(x, "encoder.layer_norm", EPSILON)
@@ -61,7 +66,7 @@ def encoder(weights: Weights) -> Network:
     for layer in _layers(graph, "decoder"):
         parts = _unfused(graph, x, f"{layer}.attention.linear_1", 2)
         for part, order in zip(parts, [(1, 2, 0), (1, 0, 2)], strict=True):
-            by_head = graph.op("Reshape", part, [-1, heads, HEAD_WIDTH])
+            by_head = graph.op("Reshape", part, [-1, *_heads(graph, "decoder")])
             heard.append(graph.op("Transpose", by_head, perm=order))
     return graph.compile_several(heard, threads=1)
 
@@ -74,8 +79,8 @@ def decoder(weights: Weights, alignment_heads: Sequence[Sequence[int]]) -> Netwo
     """
     graph = Graph(weights, int8=True)
     embeddings = graph.weight("decoder.embeddings.weight")
-    width = embeddings.shape[1]
-    heads, scale = width // HEAD_WIDTH, HEAD_WIDTH**-0.5
+    heads, head_width = _heads(graph, "decoder")
+    width, scale = heads * head_width, head_width**-0.5
     tokens, position = (
         graph.input("tokens", np.int64, "batch"),
         graph.input("position", np.int64, 1),
@@ -93,19 +98,19 @@ def decoder(weights: Weights, alignment_heads: Sequence[Sequence[int]]) -> Netwo
     looked, said = [], list[Value]()
     for number, layer in enumerate(_layers(graph, "decoder")):
         fused = _project(graph, x, f"{layer}.self_attention")
-        fused = graph.op("Reshape", fused, [-1, 3, heads, 1, HEAD_WIDTH])
+        fused = graph.op("Reshape", fused, [-1, 3, heads, 1, head_width])
         query, *latest = (graph.op("Gather", fused, index, axis=1) for index in range(3))
         for part in latest:
-            earlier = by_head(f"said_{len(said)}", "earlier", HEAD_WIDTH)
+            earlier = by_head(f"said_{len(said)}", "earlier", head_width)
             said.append(graph.op("Concat", earlier, part, axis=2))
         keys = graph.op("Transpose", said[-2], perm=[0, 1, 3, 2])
         scores = graph.op("MatMul", graph.op("Mul", query, scale), keys)
         x = attend(x, scores, said[-1], f"{layer}.self_attention.linear_1")
 
-        keys = by_head(f"heard_{2 * number}", HEAD_WIDTH, "steps")
-        values = by_head(f"heard_{2 * number + 1}", "steps", HEAD_WIDTH)
+        keys = by_head(f"heard_{2 * number}", head_width, "steps")
+        values = by_head(f"heard_{2 * number + 1}", "steps", head_width)
         query = graph.op("Mul", _project(graph, x, f"{layer}.attention"), scale)
-        scores = graph.op("MatMul", graph.op("Reshape", query, [-1, heads, 1, HEAD_WIDTH]), keys)
+        scores = graph.op("MatMul", graph.op("Reshape", query, [-1, heads, 1, head_width]), keys)
         if aligned := [head for at, head in alignment_heads if at == number]:
             looked.append(graph.op("Gather", graph.op("Squeeze", scores, [2]), aligned, axis=1))
         x = _feed_forward(graph, attend(x, scores, values, f"{layer}.attention.linear_2"), layer)
