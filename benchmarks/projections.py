@@ -16,11 +16,11 @@ from talkprint.corpus.importers import harper_valley
 FISHER_HOURS = 1960
 Measured = tuple[dict[str, float], Counter]  # the size in each unit, and each step's CPU seconds
 UNIT_OF_STEP = {
-    "tagging.mask": "calls",
-    "embed.main": "calls",
-    "attribution.probe": "train trials",
-    "quality_features.analyse_acoustics": "seconds of speech",
-    "quality_features.extract_shard_features": "seconds of speech",
+    "mask": "calls",
+    "embed": "calls",
+    "probe": "train trials",
+    "listen": "seconds of speech",
+    "extract_features": "seconds of speech",
 }
 FISHER_SIZE = {
     "calls": fisher_shaped.CALLS,
