@@ -5,13 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import logit
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.metrics import roc_auc_score
 from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.neural_network import MLPClassifier
 from talkprint.attribution.evaluation import Evaluation
 from talkprint.attribution.models.pangrams import Pangrams
 from talkprint.attribution.probes import load_probes, probe_sample, save_probes, train_probes
 from talkprint.attribution.probes.mlp import MlpProber
-from talkprint.attribution.probes.pan import best_thresholds, pan_score, rescale
+from talkprint.attribution.probes.pan import best_thresholds, pan_scores, rescale
 from talkprint.attribution.probes.testing import relies_on_topic, topic_rows
 from talkprint.attribution.trials import all_pairs, codes, numbered
 from talkprint.attribution.vectors import Vectors
@@ -47,6 +48,27 @@ def test_batches_hold_everything_once_within_the_budget(sizes):
     found = list(padded_batches(sizes, 100))
     assert sorted(index for batch in found for index in batch) == list(range(len(sizes)))
     assert all(len(batch) * sizes[batch].max() <= 100 for batch in found)
+
+
+def pan_score(scores, same):
+    yes, no = scores > 0.5, scores < 0.5
+    hits, false_alarms, misses = (yes & same).sum(), (yes & ~same).sum(), (no & same).sum()
+    undecided = (scores == 0.5).sum()
+    c_at_1 = (hits + (no & ~same).sum()) * (1 + undecided / len(same)) / len(same)
+    f_half = 1.25 * hits / (1.25 * hits + 0.25 * (misses + undecided) + false_alarms)
+    f_one = 2 * hits / max(2 * hits + false_alarms + misses, 1)
+    brier = np.square(scores - same).mean()
+    return np.mean([roc_auc_score(same, scores), c_at_1, f_half, f_one, 1 - brier])
+
+
+@pytest.mark.parametrize("decimals", [1, 2, 9])  # few make ties, and cosines on the thresholds
+def test_pans_scores_at_once_are_those_of_each_rescaling(decimals):
+    rng = np.random.default_rng(0)
+    same = rng.random(60) < 0.4
+    cosines = rng.normal(0.4 + 0.2 * same, 0.3).clip(0, 1).round(decimals)
+    low, high = np.array([(0.01, 0.02), (0.01, 0.98), (0.3, 0.6), (0.45, 0.46), (0.97, 0.98)]).T
+    expected = [pan_score(rescale(cosines, *pair), same) for pair in zip(low, high, strict=True)]
+    assert pan_scores(cosines, same, low, high) == pytest.approx(expected)
 
 
 def test_pans_overall_score_by_hand():
