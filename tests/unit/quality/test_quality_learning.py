@@ -8,6 +8,7 @@ import zlib
 import numpy as np
 import polars as pl
 import pytest
+from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
 from sklearn.metrics import balanced_accuracy_score
 from talkprint.config import QualitySettings
 from talkprint.errors import UserError
@@ -61,8 +62,11 @@ def test_stored_models_predict_as_scikit_learn_does(method):
     target, classifies = x[:, 0] * x[:, 1] + x[:, 2], method in learners.CLASSIFIERS
     learner = (learners.REGRESSORS | learners.CLASSIFIERS)[method]
     model = learner.make(0, 6, **learner.defaults).fit(x, target > 0.5 if classifies else target)
-    if method == "xtc":
-        expected = model.predict_proba(new)[:, 1] - 0.5
+    if method.startswith("xt"):
+        kind = ExtraTreesClassifier if classifies else ExtraTreesRegressor
+        peer = kind(learners.TREES, random_state=0, **learner.defaults)
+        peer.fit(x, target > 0.5 if classifies else target)
+        expected = peer.predict_proba(new)[:, 1] - 0.5 if classifies else peer.predict(new)
     else:
         expected = model.decision_function(new) if classifies else model.predict(new)
     assert learner.export(model).predict(new) == pytest.approx(expected, abs=1e-4)

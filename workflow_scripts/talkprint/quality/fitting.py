@@ -2,6 +2,7 @@
 
 import numpy as np
 import polars as pl
+from sklearn import config_context
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import GroupKFold
@@ -40,6 +41,7 @@ def without_search(settings: QualitySettings) -> QualitySettings:
     return settings.model_copy(update={"search": 1})
 
 
+@config_context(skip_parameter_validation=True)  # which takes longer than growing a tree
 def fit(
     train: pl.DataFrame, feature_set: FeatureSet, settings: QualitySettings, seed: int
 ) -> Estimator:

@@ -3,16 +3,16 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy.stats import loguniform, randint, uniform
-from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, lasso_path
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import ParameterSampler
 from sklearn.svm import SVC, SVR
+from sklearn.tree import ExtraTreeRegressor
 from sklearn.utils.class_weight import compute_sample_weight
 
 from talkprint.quality.models import FoldEnsemble, Forest, Linear, Model, SupportVectorMachine
@@ -35,12 +35,33 @@ class Learner:
     export: Callable[[Any], Model]
 
 
-def _extra_trees(kind: type) -> Learner:
+class ExtraTrees:
+    """The trees of scikit-learn's ExtraTreesRegressor, without its overhead of a millisecond each.
+
+    They classify too: on targets of 0 and 1, the squared error is half the Gini impurity.
+    """
+
+    def __init__(self, seed: int, n_features: int, **parameters: Any) -> None:
+        self._seed, self._parameters = seed, parameters
+        self.trees: list[Any] = []
+
+    def fit(self, x: np.ndarray, target: np.ndarray, weights: np.ndarray | None = None) -> Self:
+        self.threshold = 0.5 if target.dtype == bool else 0
+        x, target = x.astype(np.float32), target.astype(float)
+        state = np.random.RandomState(self._seed)
+        grower = ExtraTreeRegressor(random_state=state, **self._parameters)
+        for seed in state.randint(np.iinfo(np.int32).max, size=TREES):
+            state.seed(seed)
+            self.trees.append(grower.fit(x, target, weights, check_input=False).tree_)
+        return self
+
+
+def _extra_trees() -> Learner:
     return Learner(
-        lambda seed, n_features, **parameters: kind(TREES, random_state=seed, **parameters),
+        ExtraTrees,
         {"min_samples_leaf": 5, "max_features": 0.5},
         {"min_samples_leaf": randint(2, 16), "max_features": uniform(0.2, 0.7)},
-        Forest.from_sklearn,
+        lambda fitted: Forest.from_sklearn(fitted.trees, fitted.threshold),
     )
 
 
@@ -53,9 +74,9 @@ def _svm(kind: type, c: float) -> Learner:
     )
 
 
-REGRESSORS = {"xtr": _extra_trees(ExtraTreesRegressor), "svr": _svm(SVR, c=0.3)}
+REGRESSORS = {"xtr": _extra_trees(), "svr": _svm(SVR, c=0.3)}
 CLASSIFIERS = {
-    "xtc": _extra_trees(ExtraTreesClassifier),
+    "xtc": _extra_trees(),
     "svc": _svm(SVC, c=1),
     "maxent": Learner(
         lambda seed, n_features, c: LogisticRegression(C=c, max_iter=1000),
@@ -70,18 +91,23 @@ def stable_features(
     x: np.ndarray, target: np.ndarray, speakers: np.ndarray, rng: np.random.Generator
 ) -> list[int]:
     """Return the columns that a randomized lasso often selects, on halves of the speakers."""
-    ids, votes = np.unique(speakers), np.zeros(x.shape[1])
+    (ids, speaker_of_row), votes = np.unique(speakers, return_inverse=True), np.zeros(x.shape[1])
     for _ in range(SUBSAMPLES):
-        rows = np.isin(speakers, rng.choice(ids, (len(ids) + 1) // 2, replace=False))
+        rows = np.isin(speaker_of_row, rng.choice(len(ids), (len(ids) + 1) // 2, replace=False))
         scaled = (x[rows] - x[rows].mean(0)) * rng.choice([WEAKNESS, 1], x.shape[1])
         centred = target[rows] - target[rows].mean()
         if max_penalty := np.abs(scaled.T @ centred).max() / rows.sum():
-            with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
-                weights = lasso_path(scaled, centred, alphas=[PENALTY * max_penalty], tol=1e-3)[1]
-            votes += weights[:, 0] != 0
+            votes += _lasso(scaled, centred, PENALTY * max_penalty) != 0
     ranked = np.argsort(-votes, kind="stable")
     stable = (votes >= STABILITY_THRESHOLD * SUBSAMPLES).sum()
     return sorted(ranked[: max(MIN_FEATURES, stable)].tolist())
+
+
+def _lasso(x: np.ndarray, target: np.ndarray, penalty: float) -> np.ndarray:
+    unchecked = {"check_input": False, "precompute": False}
+    with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
+        path = lasso_path(np.asfortranarray(x), target, alphas=[penalty], tol=1e-3, **unchecked)
+    return path[1][:, 0]
 
 
 def tune(

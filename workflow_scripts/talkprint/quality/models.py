@@ -80,8 +80,8 @@ class Forest(Stored):
     value: Array
 
     @classmethod
-    def from_sklearn(cls, fitted: Any) -> Self:
-        trees = [tree.tree_ for tree in fitted.estimators_]
+    def from_sklearn(cls, trees: list[Any], threshold: float) -> Self:
+        """A classifier's values are shifted by its `threshold`, so that above 0 means good."""
         sizes = [tree.node_count for tree in trees]
         roots = np.cumsum([0, *sizes[:-1]])
 
@@ -90,9 +90,7 @@ class Forest(Stored):
 
         children = np.column_stack([joined("children_left"), joined("children_right")])
         itself, offsets = np.arange(len(children))[:, None], np.repeat(roots, sizes)[:, None]
-        value = joined("value")[:, 0, -1]
-        if hasattr(fitted, "classes_"):
-            value = value - 0.5  # the probability of good, shifted so that the threshold is 0
+        value = joined("value")[:, 0, 0] - threshold
         return cls(
             depth=max(tree.max_depth for tree in trees),
             roots=roots,
