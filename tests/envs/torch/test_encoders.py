@@ -12,7 +12,7 @@ from safetensors.torch import save_file
 from scipy.special import erf, softmax
 from sentence_transformers import SentenceTransformer
 from talkprint.attribution.embedding import embed_sides, load_encoder
-from talkprint.attribution.models import sentence, sentence_onnx, sentence_torch
+from talkprint.attribution.models import sentence_onnx, sentence_torch
 from talkprint.config.settings import KNOWN_MODELS
 from talkprint.errors import UserError
 from talkprint.pretrained.records import ModelSource
@@ -35,7 +35,7 @@ def embed(encoder, *sides):
 
 @pytest.fixture(scope="module")
 def sbert():
-    return sentence.load(SBERT, "cpu", int8=False)
+    return load_encoder("sentence", SBERT, "cpu", int8=False)
 
 
 def test_a_side_is_the_mean_of_its_utterances(sbert):

@@ -13,8 +13,9 @@ from talkprint.attribution.vectors import Vectors
 from talkprint.config import Device
 
 
-def load_encoder(kind: str, folder: Path | None, device: Device) -> Encoder:
-    return importlib.import_module(KINDS[kind].module).load(folder, device)
+def load_encoder(kind: str, folder: Path | None, device: Device, int8: bool = True) -> Encoder:
+    load = importlib.import_module(KINDS[kind].module).load
+    return load(folder, device, int8) if KINDS[kind].has_network else load(folder, device)
 
 
 def sides_of_trials(trials: pl.DataFrame, sides: pl.DataFrame) -> pl.DataFrame:

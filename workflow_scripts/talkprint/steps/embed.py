@@ -29,7 +29,8 @@ def main(
     all_sides = read_table(sides)
     needed = sides_of_trials(read_table(trials).filter(split=split), all_sides)
     train = all_sides.clear() if KINDS[model.kind].neural else all_sides.filter(split="train")
-    encoder = load_encoder(model.kind, weights and FetchedModel.read(weights).path, device)
+    folder = weights and FetchedModel.read(weights).path
+    encoder = load_encoder(model.kind, folder, device, int8=model.cpu_precision == "auto")
 
     turns = read_table(text)
     tables, truncation = [], []

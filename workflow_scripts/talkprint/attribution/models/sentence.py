@@ -6,7 +6,7 @@ from talkprint.attribution.models import Encoder, sentence_onnx
 from talkprint.config import Device
 
 
-def load(folder: Path, device: Device, int8: bool = True) -> Encoder:
+def load(folder: Path, device: Device, int8: bool) -> Encoder:
     if device == "cpu" and (layout := sentence_onnx.read_layout(folder)):
         return sentence_onnx.MeanOfUtterances(folder, layout, int8)
     from talkprint.attribution.models import sentence_torch
