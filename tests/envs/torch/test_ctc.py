@@ -19,6 +19,7 @@ from talkprint.audio import read_channel
 from talkprint.errors import UserError
 from talkprint.pretrained.records import FetchedModel, ModelSource
 from talkprint.quality import acoustic_analysis
+from talkprint.quality.aligner import Aligner
 
 MODEL = "facebook/wav2vec2-base-960h"
 PUBLISHED = Path(os.environ["TALKPRINT_HOME"], "models", ModelSource(id=MODEL).key, "files")
@@ -130,6 +131,17 @@ def test_cut_off_weights_are_named(tmp_path):
     os.truncate(tmp_path / "model.safetensors", 20_000)
     with pytest.raises(UserError, match=r"model\.safetensors cannot be read"):
         load("auto", tmp_path)
+
+
+def test_each_turn_gets_its_own_emissions_from_a_batch():
+    aligner = Aligner(system_in("int8"), PUBLISHED, "cpu")
+    track = {"call": "1", "side": "A", "audio": "speech.wav", "channel": None}
+    turns = [
+        track | {"start": start, "end": end} for start, end in [(0, 1), (1, 3), (3, 4), (0, 1)]
+    ]
+    together = aligner.analyse_call(turns)[0]
+    assert together == [aligner.analyse_call([turn])[0][0] for turn in turns]
+    assert len({row["emissions"] for row in together}) == 3
 
 
 def test_what_was_cached_under_the_float32_default_is_used(tmp_path, monkeypatch):

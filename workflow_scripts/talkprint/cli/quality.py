@@ -15,6 +15,7 @@ from talkprint.errors import UserError, suggest
 from talkprint.home import home, redirect_caches
 from talkprint.pretrained.download import fetch
 from talkprint.pretrained.networks import environment_for
+from talkprint.pretrained.onnx_sessions import use_the_free_cores
 from talkprint.pretrained.records import FetchedModel, ModelSource
 from talkprint.quality.estimator import Index, ModelUsed, SystemEstimators, estimator_file
 from talkprint.quality.examples import own_features
@@ -112,6 +113,7 @@ def _describe(turns: pl.DataFrame, index: Index) -> pl.DataFrame:
     needed = {environment_for(model.id) for model in (aligner, language_model)}
     environment = "torch" if "torch" in needed else needed.pop()
     provide_environments([environment, "spacy"])
+    use_the_free_cores()
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor() as pool:
         said, features, tags = (Path(scratch, name) for name in ("said", "features", "tags"))
         write_table(turns, said)

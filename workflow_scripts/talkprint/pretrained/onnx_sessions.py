@@ -8,7 +8,13 @@ from talkprint.config import Device
 from talkprint.pretrained.devices import Library, unusable_gpu
 
 ONNX_RUNTIME = Library("ONNX Runtime", 7.0)
+MOST_THREADS = 8  # more make decoding no faster
 PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
+
+
+def use_the_free_cores() -> None:
+    """Outside a study, no scheduler says how many threads the steps may have."""
+    os.environ.setdefault("OMP_NUM_THREADS", str(min(len(os.sched_getaffinity(0)), MOST_THREADS)))
 
 
 def job_threads() -> int:

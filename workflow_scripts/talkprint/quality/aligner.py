@@ -34,7 +34,7 @@ class Aligner:
                 "Use one such as facebook/wav2vec2-base-960h."
             )
         self._ctc, self._device, self.rate = ctc, device, ctc.rate
-        self._emissions: list[Floats] = []
+        self._emissions: dict[bytes, Floats] = {}  # by the samples, as a batch is reordered
 
     @property
     def alphabet(self) -> Alphabet:
@@ -47,25 +47,28 @@ class Aligner:
         return Alphabet(letters, symbols.blank, symbols.size)
 
     def decode(self, windows: list[Samples]) -> list[list[Word]]:
-        [(words, emissions)] = self._ctc.decode_with_emissions(windows)
-        self._emissions.append(emissions)
-        return [words]
+        words, emissions = zip(*self._ctc.decode_with_emissions(windows), strict=True)
+        self._emissions |= zip((window.tobytes() for window in windows), emissions, strict=True)
+        return list(words)
 
     def analyse_call(self, turns: list[Row]) -> tuple[list[Row], Transcript, float]:
         """Return a call's rows of `ACOUSTICS`, the aligner's transcript, and the CPU seconds."""
         started = time.process_time()
-        self._emissions = []
+        self._emissions = {}
         clips = cut_call(turns, self.rate)
-        transcript = decode_call(turns, self, False, 1, self._device, clips)
-        clips_by_turn: list[list[int]] = [[] for _ in turns]
-        for number, clip in enumerate(clips):
-            clips_by_turn[clip.turn].append(number)
+        batch_size = self._ctc.cpu_batch if self._device == "cpu" else 1
+        transcript = decode_call(turns, self, False, batch_size, self._device, clips)
+        clips_by_turn: list[list[Samples]] = [[] for _ in turns]
+        for clip in clips:
+            clips_by_turn[clip.turn].append(clip.samples)
         rows = []
-        for turn, hypothesis, numbers in zip(turns, transcript.turns, clips_by_turn, strict=True):
-            audio = np.concatenate([np.zeros(0, np.float32), *(clips[n].samples for n in numbers)])
+        for turn, hypothesis, pieces in zip(turns, transcript.turns, clips_by_turn, strict=True):
+            audio = np.concatenate([np.zeros(0, np.float32), *pieces])
             row = {name: x.tolist() for name, x in signal.analyse(audio, self.rate).items()}
             row["duration"] = len(audio) / self.rate
-            row["emissions"] = b"".join(pack_emissions(self._emissions[n]) for n in numbers)
+            row["emissions"] = b"".join(
+                pack_emissions(self._emissions[p.tobytes()]) for p in pieces
+            )
             row["heard"] = hypothesis["text"]
             rows.append(turn | row)
         return rows, transcript, time.process_time() - started
