@@ -90,11 +90,14 @@ def split_sides(results: Results) -> Section:
 
     header = ["Transcript", "AUC", *RATES, "Top 5 by chance", "Words in a half", "Sides"]
     lines = [line(row) for row in results.in_system_order("split_sides")]
+    model = "The model was learnt from the halves, without knowing which belong together."
+    if lender := results.study.settings.idiolect.train_study:
+        model = f"The model was borrowed from the study {lender.name}."
     return Section(
         "Identifiability without speaker labels",
         "idiolect splits each side in two, and searches for the first half among the second halves "
         "of its own side and of other calls. The area under the curve (AUC) is how often its own "
-        f"second half beats another, and 0.5 is a guess. {SPLIT_CAVEAT}",
+        f"second half beats another, and 0.5 is a guess. {model} {SPLIT_CAVEAT}",
         [Table("How often a side's other half is found.", "split_sides", header, lines)],
     )
 
@@ -103,8 +106,8 @@ def _split_answer(results: Results) -> Iterator[str]:
     if row := results.row("split_sides", system=results.baseline):
         yield (
             "Too few speakers are known across calls, so this is an estimate from split sides. "
-            f"A search by words alone, among {counted(row['pool'], 'side')}, finds the other half "
-            f"of a side first {in_words(row, 'top1', '.0%')} of the time. A guess would do so "
+            f"Among {row['pool']:,} halves, the best match by words alone is a "
+            f"side's own other half {in_words(row, 'top1', '.0%')} of the time. A guess is right "
             f"{row['chance_top1']:.1%} of the time."
         )
         yield f"{SPLIT_CAVEAT} {CAVEAT}"
