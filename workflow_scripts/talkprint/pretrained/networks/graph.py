@@ -80,7 +80,7 @@ class Graph:
     def product(self, x: Value, weight: Floats, exact: bool = False) -> Value:
         """Multiply by a matrix that has a row for each output."""
         if exact or not self._int8:
-            return self.op("MatMul", x, weight.T)
+            return self.op("FusedMatMul", x, weight, transB=1, domain=CONTRIB)
         if x in self._evened:
             x, factors = self._evened[x]
             weight = weight * factors
