@@ -70,6 +70,11 @@ def test_the_shortest_window_is_decoded(whisper):
     assert all(0 <= word.start <= word.end <= 0.2 for word in words)
 
 
+def test_a_gpus_batch_is_as_large_as_fits_in_eight_gigabytes(whisper):
+    """Tiny's 6 heads score 1,500 steps by 1,500, and its 4 layers keep 2 by 1,500 by 384 values."""
+    assert whisper.gpu_batch == 128  # of 36 MB each
+
+
 def test_a_beam_goes_through_ctranslate2(folder, whisper):
     [wide], [narrow] = (w.decode(CLIPS[:1]) for w in (load(folder, beam_size=2), whisper))
     assert len({word.text for word in wide} & {word.text for word in narrow}) > 3

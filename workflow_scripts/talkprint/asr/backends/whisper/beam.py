@@ -1,5 +1,6 @@
 """Search with CTranslate2: with any beam, and on a GPU too. A second pass times the words."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,10 @@ from talkprint.asr.whisper_timing import SECONDS_PER_STEP
 from talkprint.asr.whisper_words import MAX_TOKENS
 from talkprint.config import Device
 from talkprint.pretrained.onnx_sessions import job_threads
+from talkprint.pretrained.weights import Weights
 
-GPU_WORKERS = 4  # they share the weights. One alone leaves a card idle most of the time.
+GPU_WORKERS = 4  # they share the weights, and one can use the card while another uses the CPU
+GPU_BATCH_BYTES, FLOAT16_BYTES = 8e9, 2
 
 
 class BeamSearch:
@@ -44,6 +47,17 @@ class BeamSearch:
         texts = [[token for token in r.sequences_ids[0] if token < rules.end] for r in results]
         frames = [window.frames for window in windows]
         return list(map(_timed, texts, self._model.align(encoded, rules.start, texts, frames)))
+
+
+def gpu_batch(weights: Weights) -> int:
+    """Return the power of two whose windows fit, to judge by the two largest things they need."""
+    steps, width = weights["encoder.position_encodings.encodings"].shape
+    layers = sum(name.endswith(".attention.linear_1.weight") for name in weights)
+    scores, keys_and_values = (
+        int(weights["encoder.num_heads"]) * steps**2,
+        2 * layers * steps * width,
+    )
+    return 2 ** int(math.log2(GPU_BATCH_BYTES / FLOAT16_BYTES / (scores + keys_and_values)))
 
 
 def _timed(tokens: list[int], aligned: Any) -> Hypothesis:

@@ -14,7 +14,7 @@ import numpy as np
 import tokenizers
 from faster_whisper.feature_extractor import FeatureExtractor
 
-from talkprint.asr.backends.whisper.beam import BeamSearch
+from talkprint.asr.backends.whisper.beam import BeamSearch, gpu_batch
 from talkprint.asr.backends.whisper.search import Rules, Search, Spectrogram
 from talkprint.asr.recogniser import WINDOW_SECONDS, Word
 from talkprint.asr.whisper_languages import writes_spaces
@@ -23,7 +23,7 @@ from talkprint.audio import Samples
 from talkprint.config import AudioSystem, Device
 from talkprint.errors import UserError
 from talkprint.pretrained.devices import CTRANSLATE2, unusable_gpu
-from talkprint.pretrained.weights import read_weights
+from talkprint.pretrained.weights import Weights, read_weights
 
 SHORTEST_CONTEXT, SPARE_SECONDS = 20, 2  # with less, Whisper starts to lose words
 FEWEST_FRAMES = 16  # timing smooths over seven steps, of two frames each, and needs that many
@@ -34,17 +34,16 @@ CUDA_LIBRARIES = ("cublas/lib/libcublasLt.so.12", "cublas/lib/libcublas.so.12")
 class Whisper:
     rate = 16_000
     fixed_window = True
-    gpu_batch = 128
 
     def __init__(
-        self, search: Search, tokenizer: tokenizers.Tokenizer, bands: int, system: AudioSystem
+        self, search: Search, tokenizer: tokenizers.Tokenizer, weights: Weights, system: AudioSystem
     ) -> None:
         self._search, self._workers = search, ThreadPoolExecutor(search.workers)
-        self._features = FeatureExtractor(feature_size=bands)
+        self._features = FeatureExtractor(feature_size=weights["encoder.conv1.weight"].shape[1])
         self._words = partial(group_words, spell=tokenizer.decode, spaced=writes_spaces(system))
         full = getattr(system, "context", None) == "full"
         self._shortest = WINDOW_SECONDS if full else SHORTEST_CONTEXT
-        self.batch_invariant = search.batch_invariant
+        self.batch_invariant, self.gpu_batch = search.batch_invariant, gpu_batch(weights)
 
     def prepare(self, window: Samples, longest: float = WINDOW_SECONDS) -> Spectrogram:
         """The encoder's cost is that of its context, however much of it is silence."""
@@ -114,7 +113,7 @@ def _open(system: AudioSystem, folder: Path, device: Device, precision: str) -> 
         search = GreedySearch(weights, rules, settings["alignment_heads"])
     else:
         search = BeamSearch(folder, rules, system.beam_size, device, precision)
-    return Whisper(search, tokenizer, weights["encoder.conv1.weight"].shape[1], system)
+    return Whisper(search, tokenizer, weights, system)
 
 
 def _task(system: AudioSystem, tokenizer: tokenizers.Tokenizer) -> list[int]:
