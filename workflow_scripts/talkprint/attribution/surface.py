@@ -1,14 +1,14 @@
 """Surface measures of a trial's two sides: word overlap, and the length of utterances."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator
-from itertools import pairwise, product
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain, count, product
 from statistics import fmean
 
 import numpy as np
 import polars as pl
 from scipy import sparse, stats
-from sklearn.feature_extraction import DictVectorizer
 
 from talkprint.attribution.evaluation import Evaluation
 from talkprint.attribution.models import Utterances
@@ -17,18 +17,30 @@ from talkprint.stats import Floats, ratio_columns
 from talkprint.storage.tables import DIFFICULTIES, Row
 from talkprint.text.normalize import words
 
+BOUNDARY = ""  # between utterances
 
-def _overlap(sides: Utterances, ngrams: Callable[..., Iterable], trials: pl.DataFrame) -> Floats:
+
+def _overlap(sides: Utterances, used: list[np.ndarray], trials: pl.DataFrame) -> Floats:
+    """`used` has the ids of each side's distinct n-grams."""
     if not sides:
         return np.full(len(trials), np.nan)
-    used = ({gram: 1 for text in side for gram in ngrams(words(text))} for side in sides.values())
-    indicators = DictVectorizer(dtype=np.float32, sort=False).fit_transform(used)
-    return Vectors.of(sides, sparse.csr_array(indicators)).products(trials)
+    grams, columns = np.unique(np.concatenate(used), return_inverse=True)
+    ones, starts = np.ones(len(columns), np.float32), np.cumsum([0, *map(len, used)])
+    indicators = sparse.csr_array((ones, columns, starts), (len(used), max(len(grams), 1)))
+    return Vectors.of(sides, indicators).products(trials)
 
 
 def overlaps(sides: Utterances, trials: pl.DataFrame) -> dict[str, Floats]:
     """Count the distinct words, and pairs of words within an utterance, that both sides use."""
-    return {"unigrams": _overlap(sides, iter, trials), "bigrams": _overlap(sides, pairwise, trials)}
+    id_of = defaultdict(count().__next__, {BOUNDARY: -1})
+    unigrams, bigrams = [], []
+    for texts in sides.values():
+        said = chain.from_iterable([*words(text), BOUNDARY] for text in texts)
+        ids = np.fromiter(map(id_of.__getitem__, said), np.int64)
+        unigrams.append(np.unique(ids[ids >= 0]))
+        bigrams.append(np.unique((ids[:-1] << 32 | ids[1:])[(ids[:-1] >= 0) & (ids[1:] >= 0)]))
+    grams = {"unigrams": unigrams, "bigrams": bigrams}
+    return {name: _overlap(sides, used, trials) for name, used in grams.items()}
 
 
 def lengths(sides: Utterances, trials: pl.DataFrame) -> dict[str, Floats]:

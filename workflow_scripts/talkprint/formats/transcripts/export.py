@@ -1,6 +1,7 @@
 """Write a table of turns as files: one for all calls, as scorers want, or one for each call."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 import polars as pl
@@ -75,9 +76,10 @@ def export_calls(
         all_calls.open("w", encoding="utf-8") as speech,
     ):
         scratch.mkdir()
+        make_once = cache(Path.mkdir)
         for call in calls:
             speech.write(as_rttm(call) if call.timed else "")
             for name in (name for name in formats if call.timed or not WRITERS[name].needs_times):
-                (scratch / name).mkdir(exist_ok=True)
+                make_once(scratch / name)
                 file = scratch / name / f"{file_stem(call.call)}.{name}"
                 file.write_text(WRITERS[name].write(call), encoding="utf-8", newline="")

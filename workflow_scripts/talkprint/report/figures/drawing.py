@@ -117,5 +117,8 @@ def add_legend(figure: Figure, columns: int = 4) -> Figure:
 
 
 def save(figure: Figure, stem: Path) -> None:
+    if layout := figure.get_layout_engine():  # once, where each file would lay out and draw twice
+        layout.execute(figure)
+        figure.set_layout_engine(None)
     figure.savefig(stem.with_suffix(".png"), dpi=160)
     figure.savefig(stem.with_suffix(".pdf"), metadata={"CreationDate": None})
