@@ -13,6 +13,7 @@ from talkprint.steps import set_up_libraries
 set_up_libraries()
 system = TransformersSystem(backend="transformers", model="facebook/wav2vec2-base-960h")
 folder = Path(os.environ["TALKPRINT_HOME"], "models", ModelSource(id=system.model).key, "files")
+system = system.for_model(folder)
 recogniser = backend_of(system).load(system, folder, "cpu")
 rng, peaks = np.random.default_rng(0), []
 for length in rng.integers(16_000, 64_000, 150):

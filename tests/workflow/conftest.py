@@ -3,6 +3,7 @@ import os
 import pytest
 from support import ROOT, TALKPRINT, shell
 from talkprint.engine.environments import built_environment, environment_file
+from talkprint.engine.single_step import provide_environments
 from talkprint.home import home
 
 
@@ -12,6 +13,7 @@ def run_in(tmp_path_factory):
     shell([TALKPRINT, "run", "fetch", "--config", "device=cpu"], tmp_path_factory.mktemp("fetch"))
 
     def run(name, *arguments, folder=ROOT, path=()):
+        provide_environments([name])
         variables = {
             "PYTHONPATH": os.pathsep.join(map(str, [ROOT / "workflow_scripts", *path])),
             "OMP_NUM_THREADS": "1",  # on a busy machine, two are many times slower

@@ -83,8 +83,8 @@ def test_a_killed_job_resumes_and_gives_the_same_words(study, spoken, tmp_path):
 
 @pytest.mark.slow
 def test_memory_does_not_grow_with_each_new_length_of_clip(run_in):
-    gained_mb = run_in("torch", ROOT / "tests/envs/hear_many_lengths.py").split()[-1]
-    assert int(gained_mb) < 200  # 450 with torch's own limits
+    gained_mb = run_in("whisper", ROOT / "tests/envs/hear_many_lengths.py").split()[-1]
+    assert int(gained_mb) < 200
 
 
 @pytest.mark.parametrize(("name", "system"), [("torch", "ctc"), ("whisper", "packed")])

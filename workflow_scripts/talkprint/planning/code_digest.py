@@ -5,6 +5,7 @@ Comments, docstrings, the rest of each module and the settings that nothing read
 """
 
 import ast
+import os
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from talkprint.home import PACKAGE, home
-from talkprint.storage.files import content_digest, digest, files_under, fingerprint, write_text
+from talkprint.storage.files import content_digest, digest, fingerprint, write_text
 
 # A new entry in these must rerun nothing. A rule names the entries that its job uses instead.
 REGISTRIES = {
@@ -140,7 +141,8 @@ def _reachable_code(roots: list[str]) -> Iterator[str]:
 @cache
 def _known_digests() -> Path:
     """Following the code takes seconds, so the digests are kept until a file of it changes."""
-    files = [file for file in files_under(PACKAGE) if file.suffix != ".pyc"]
+    folders = (entry for entry in os.walk(PACKAGE) if not entry[0].endswith("__pycache__"))
+    files = sorted(f"{folder}/{name}" for folder, _, names in folders for name in names)
     return home() / "scratch" / "code" / digest(sys.version, fingerprint(files))[:16]
 
 

@@ -25,7 +25,7 @@ from talkprint.text.languages import unit_of
 
 Line = tuple[str, str]  # a heading, or "" to continue the one above, and its text
 # Megabytes on Linux; k2's are estimates. Other backends give those of their own.
-ENVIRONMENT_MB = {"piper": 900, "spacy": 900, "torch": 3500, "torch-cuda": 8500}
+ENVIRONMENT_MB = {"whisper": 1000, "piper": 900, "spacy": 900, "torch": 3500, "torch-cuda": 8500}
 ENVIRONMENT_MB |= {"k2": 1700, "k2-cuda": 8000, "diarization": 900, "diarization-cuda": 4000}
 ENVIRONMENT_MB |= {"meeteval": 700}
 MODEL_MB = {
