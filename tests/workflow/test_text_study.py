@@ -63,6 +63,7 @@ def test_a_corpus_without_speakers_borrows_the_model_and_gets_a_figure(study, tm
     other.settings["report"] = {"quotes": False}
     assert "idiolect.train_study: nowhere is not a folder" in other.run(verb="check", status=1)
     other.settings["idiolect"]["train_study"] = str(study.results)
+    assert "Split sides" in other.run(verb="check")
     other.run()
     (row,) = other.table("split_sides").to_dicts()
     assert row["borrowed_from"] == "small" and row["top1_low"] > row["chance_top1"]

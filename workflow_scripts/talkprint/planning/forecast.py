@@ -66,6 +66,8 @@ def forecast(plan: Plan, jobs: dict[str, int], new_environments: list[str]) -> I
     yield "Experiments", ", ".join(plan.experiments) or "none"
     for name, why in [*plan.obstacles.items(), *plan.left_out.items()]:
         yield "Left out", f"{name}, as {why}"
+    if plan.splits_sides:
+        yield "Split sides", "idiolect estimates how identifiable the corpus is, without labels"
     yield from _from_the_whole_corpus(plan)
     if limit := plan.settings.limit_calls:
         yield "Pilot", f"the figures above are the whole study's; this run takes {limit} calls"
