@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+import talkprint.text.english.standard  # noqa: F401 (slow to load, so the warm server does it once)
 from talkprint.config import FloorSettings, WerSettings
 from talkprint.corpus.metadata_table import FACTS, read_metadata_table
 from talkprint.corpus.scope import sample_by_words

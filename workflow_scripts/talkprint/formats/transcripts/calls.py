@@ -209,13 +209,14 @@ def _tidy_call(call: str, turns: list[ParsedTurn], most_speakers: int) -> list[P
             turn.channel -= 1
         if turn.speaker is None:
             turn.speaker = f"channel {turn.channel + 1}"
-    spelling: dict[str, str] = {}  # each speaker's label, in the letter case of its first use
+    spelling: dict[str, str] = {}  # each speaker's label, as it was first typed
     speaker = next((turn.speaker for turn in turns if turn.speaker), None)
     for turn in turns if speaker else ():
         if turn.speaker is None and turn.words:
             turn.filled_in = len(turn.words)
         speaker = unicodedata.normalize("NFC", turn.speaker or speaker or "").strip()
-        turn.speaker = spelling.setdefault(speaker.casefold(), speaker)
+        as_meant = unicodedata.normalize("NFKC", speaker).casefold().removesuffix(".")
+        turn.speaker = spelling.setdefault(as_meant, speaker)
     place = turns[0].place.rpartition(", ")[0] or turns[0].place
     limits.check_speakers(place, call, len(spelling), most_speakers)
     limits.check_text(place, call, sum(len(turn.text or "") for turn in turns))
