@@ -87,29 +87,33 @@ def _what_it_would_take(results: Results, copy: str) -> str:
 def _risk_sentence(results: Results, copy: str) -> str:
     before, after = (_strongest(results, s, "top1") for s in (_settings(results, copy).of, copy))
     if not before or not after:
-        need = _what_it_would_take(results, copy)
-        return f"Whether it hides the speakers cannot be measured. {need}"
+        return ""
     return (
-        f"Among {counted(after['pool'], 'side')} of other calls, the strongest attacker puts the "
+        f" Among {counted(after['pool'], 'side')} of other calls, the strongest attacker puts the "
         f"right speaker first {in_words(before, 'top1', '.0%')} of the time before, and "
         f"{in_words(after, 'top1', '.0%')} after. A guess gets {after['chance_top1']:.1%}."
     )
 
 
 def _sentences(results: Results) -> Iterator[str]:
+    needs = []
     for copy in results.copies:
-        settings = _settings(results, copy)
+        settings, risk = _settings(results, copy), _risk_sentence(results, copy)
+        if not risk:
+            needs.append(_what_it_would_take(results, copy))
         shares = (
             (name, _loss(results, copy, f"{name} kept")) for name in ("content words", "negations")
         )
         kept = " and ".join(f"{row['value']:.1%} of the {name}" for name, row in shares if row)
         yield (
-            f"“{copy}” is a copy of {results.name(settings.of)} at the level “{settings.level}”. "
-            + _risk_sentence(results, copy)
-            + (f" The copy keeps {kept}." if kept else "")
+            f"“{copy}” is a copy of {results.name(settings.of)} at the level “{settings.level}”."
+            + risk
+            + (f" The copy keeps {kept}; a replaced name counts as lost." if kept else "")
             + (" Its ids link each speaker's calls." if settings.link_speakers else "")
             + f" Send the folder share/{copy}/ and nothing else of this study."
         )
+    for need in dict.fromkeys(needs):
+        yield f"How well the speakers are hidden cannot be measured. {need}"
     yield LIMITS
 
 
