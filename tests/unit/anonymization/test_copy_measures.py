@@ -64,6 +64,8 @@ def test_a_hedge_stays_in_some_long_sides_and_in_no_short_one():
         ("I think that it rained and we left.", "I think it rained. We left.", True),
         ("The dog bit the man.", "The man bit the dog.", False),
         ("She paid before noon.", "She paid after noon.", False),
+        ("It is not that big.", "It is not big.", False),
+        ("I want that.", "I want.", False),
         ("He may come.", "He will come.", False),
         ("We had few problems.", "We had a few problems.", False),
         ("I will not go there.", "I will not. Go there.", False),

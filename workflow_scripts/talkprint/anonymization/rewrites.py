@@ -1,4 +1,4 @@
-"""Accept a model's rewrite of a sentence only if it provably says the same.
+"""Accept a model's rewrite of a sentence only if it says the same.
 
 Any word may flip a fact: "before", "if", "she" and "may" as much as "not". So a rewrite must have
 the same words in the same order, but for repetitions, case, most punctuation and a few small words.
@@ -12,7 +12,7 @@ import polars as pl
 from talkprint.anonymization.word_lists import NEGATIONS, is_number, words
 
 MAY_BE_ADDED = words("a an the that")
-MAY_BE_DROPPED = MAY_BE_ADDED | words("and so then well")
+MAY_BE_DROPPED = MAY_BE_ADDED | {"and"}
 NEED_THEIR_ARTICLE = words("few little")  # "a few" is not "few"
 # A shorter sentence has nothing to mend, and small models lose their way in a longer one.
 LEAST_WORDS, MOST_WORDS, LONGEST_REPEAT = 4, 60, 6
@@ -26,6 +26,12 @@ def sentences_to_rewrite(texts: pl.Series) -> list[str]:
     return sorted(s for s in found if LEAST_WORDS <= len(s.split()) <= MOST_WORDS)
 
 
+def _is_needed(before: str, after: str) -> bool:
+    """Whether a small word between these has a meaning, as in "not that big" and "I want that"."""
+    ends = not after[:1].isalnum()
+    return ends or before in NEGATIONS or after in NEED_THEIR_ARTICLE or is_number(after)
+
+
 def _meaningful(text: str) -> list[str]:
     """Return the words and signs that a rewrite must keep, each repetition once."""
     pieces, kept = _PIECE.findall(text.lower()), list[str]()
@@ -33,7 +39,7 @@ def _meaningful(text: str) -> list[str]:
         if piece in _PAUSES:
             if after and (before in NEGATIONS or is_number(before)):  # "no, I left"; "sixty, five"
                 kept.append(",")
-        elif piece not in MAY_BE_DROPPED or after in NEED_THEIR_ARTICLE or is_number(after):
+        elif piece not in MAY_BE_DROPPED or _is_needed(before, after):
             kept.append(piece)
         for length in range(1, LONGEST_REPEAT + 1):
             last = kept[-length:]
