@@ -1,7 +1,6 @@
 """Print how many MB a job gains over clips of many lengths, once it is under way."""
 
 import os
-import resource
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +14,9 @@ system = TransformersSystem(backend="transformers", model="facebook/wav2vec2-bas
 folder = Path(os.environ["TALKPRINT_HOME"], "models", ModelSource(id=system.model).key, "files")
 system = system.for_model(folder)
 recogniser = backend_of(system).load(system, folder, "cpu")
-rng, peaks = np.random.default_rng(0), []
+rng, resident = np.random.default_rng(0), []
 for length in rng.integers(16_000, 64_000, 150):
     recogniser.decode([rng.normal(size=length).astype(np.float32)])
-    peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)
-print(peaks[-1] - peaks[30])
+    pages = int(Path("/proc/self/statm").read_text().split()[1])  # loading would set the peak
+    resident.append(pages * os.sysconf("SC_PAGE_SIZE") // 2**20)
+print(resident[-1] - resident[30])

@@ -1,7 +1,6 @@
 """Run a study's own steps on some recordings, so that the two share their models and cache."""
 
 import json
-import os
 import pkgutil
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -26,13 +25,13 @@ from talkprint.planning.plan import CUDA_BUILDS
 from talkprint.pretrained import resemblyzer
 from talkprint.pretrained.download import fetch
 from talkprint.pretrained.named_files import names_in
+from talkprint.pretrained.onnx_sessions import use_the_free_cores
 from talkprint.pretrained.records import ModelSource, is_whole
 from talkprint.steps.corpus import join_segments
 from talkprint.steps.exports import stored_calls
 from talkprint.storage.tables import write_table
 
 SYSTEM = "recogniser"
-MOST_THREADS = 8  # more make decoding no faster
 
 
 def _folder(key: str, kind: str = "files") -> Path:
@@ -103,9 +102,7 @@ class Pipeline:
             names = self._environments.items()
             self._environments = {s: CUDA_BUILDS.get(n, n) if n in on_gpu else n for s, n in names}
         provide_environments(sorted({*self._environments.values()}))
-        os.environ.setdefault(
-            "OMP_NUM_THREADS", str(min(len(os.sched_getaffinity(0)), MOST_THREADS))
-        )
+        use_the_free_cores()
 
         self._model, self._segmentation, self._embedding = (
             scratch / f"{name}.json" for name in ("model", "segmentation", "embedding")
