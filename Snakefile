@@ -2,6 +2,7 @@ from snakemake.utils import min_version
 
 from talkprint.engine import folder_names, startup, warm_start
 from talkprint.engine.runner import DEMO_CONFIG, announce
+from talkprint.planning.problems import missing_keys
 
 min_version("9.27")
 
@@ -69,6 +70,11 @@ onstart:
     remove_stale_tables()
     remove_stale_calls()
     remove_stale_copies()
+
+
+onerror:
+    for problem in missing_keys(plan):
+        logger.error(f"talkprint: {problem}")
 
 
 onsuccess:

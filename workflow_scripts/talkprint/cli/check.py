@@ -21,7 +21,7 @@ from talkprint.engine.startup import choose_device
 from talkprint.errors import UserError
 from talkprint.planning.forecast import forecast
 from talkprint.planning.plan import Plan
-from talkprint.planning.problems import problems_of
+from talkprint.planning.problems import missing_keys, problems_of
 from talkprint.pretrained.devices import has_gpu
 
 
@@ -69,7 +69,7 @@ def main(options: argparse.Namespace) -> str:
     lines = forecast(plan, count_jobs(request, profile), _new_environments(plan))
     summary = "\n".join(f"{title:<13}{text}" for title, text in lines)
     if not options.probe:
-        return f"No problems found.\n\n{summary}"
+        return "\n".join([*missing_keys(plan)] or ["No problems found."]) + f"\n\n{summary}"
     print(summary, end="\n\n")
     results = preflight(plan, request, profile)
     print(_table(results), file=sys.__stdout__, flush=True)

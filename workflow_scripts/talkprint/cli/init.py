@@ -121,6 +121,7 @@ def _corpus_lines(
     if values["format"] == "folder" and (table := speaker_table.find_table(values["path"])):
         yield "  " + _comment(f"{table.name} names {speakers.drop_nulls().n_unique():,} speakers.")
     elif values["format"] == "folder":
+        yield "  # As it is, a study only estimates how identifiable the speakers are."
         yield "  # Speaker attribution needs to know who is in each call. Uncomment one of these:"
         yield "  # speakers: corpus     # if a label means the same person in every call"
         yield "  # table: speakers.csv  # columns: call, label, speaker; optionally topic and sex"

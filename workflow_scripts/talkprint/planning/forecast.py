@@ -1,6 +1,5 @@
 """What a run of a study would take: trials, uploads, jobs, downloads and disk space."""
 
-import os
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -142,10 +141,8 @@ def _uploads(
         yield "", "give it a price_per_hour to see what that would cost"
     else:
         yield "", f"at {price:g} an hour, that would cost {hours * price:,.2f}"
-    if not (variable := service.key_source):
+    if not service.key_source:
         yield "", "no key would be sent; key_variable names one"
-    elif not os.environ.get(variable):
-        yield "", f"{variable} is NOT SET, and a run needs it"
 
 
 def _channels(sides: pl.DataFrame) -> pl.DataFrame:

@@ -1,5 +1,6 @@
 """All that would make a job fail, as far as it can be known beforehand."""
 
+import os
 from collections.abc import Iterator
 from itertools import product
 
@@ -27,6 +28,14 @@ def problems_of(plan: Plan) -> list[str]:
         *_audio(plan),
         *_lists(plan),
     ]
+
+
+def missing_keys(plan: Plan) -> Iterator[str]:
+    """These do not stop a run, since calls that are cached need no key."""
+    for name in plan.made_by("upload"):
+        variable = getattr(plan.settings.systems[name], "key_source", None)
+        if variable and not os.environ.get(variable):
+            yield f"{variable} is NOT SET, and {name} needs it: run `export {variable}=YOUR-KEY`."
 
 
 def _experiments(plan: Plan) -> Iterator[str]:

@@ -29,13 +29,13 @@ MAX_TOTAL_ERROR = 0.9  # misses plus false alarms; guessing gives 1
 HABITS_SHOWN = 5
 NOTABLE_CHANGE = 0.3  # in a log10 ratio: a factor of two
 UNUSED_BACKGROUND = (
-    "The background was not used: it has too few sides (a side is one speaker in one call). "
-    f"Give {AMPLE_BACKGROUND} besides A and B, or {MIN_BACKGROUND} if they are clearly unlike the "
+    "The background was not used: it has too few sides, {} besides A and B (a side is one speaker "
+    f"in one call). Give {AMPLE_BACKGROUND}, or {MIN_BACKGROUND} if they are clearly unlike the "
     "study's transcripts."
 )
 BACKGROUND_ADVICE = "If they are another kind of talk, give more of that kind with --background."
 TURNS_ADVICE = "Give one speaker's whole turns, one on each line."
-STYLE_ADVICE = "Give a transcript in their style, or a --background in this one's."
+STYLE_ADVICE = "Transcribe it as those were, or give a --background of transcripts like it."
 LEGEND = (
     "A habit supports one speaker if both texts have more of it than is usual, or both less. "
     '"…" stands for any uncommon word, and punctuation is ignored.'
@@ -110,7 +110,8 @@ def compare_texts(
         norms = list(fit_norms(LENGTHS, model.space, [(familiar, others)]))
         familiar = [*familiar, *ranked_words(others, min_sides=2)]
     else:
-        usual, notes = "the study's transcripts", [UNUSED_BACKGROUND] if background else []
+        usual = "the study's transcripts"
+        notes = [UNUSED_BACKGROUND.format(len(others))] if background else []
         norms, others = model.usual, []
     points = scorer.embed([*sides, *others])[:2]
     unbounded = scorer.score_pairs(points[:1], points[1:])

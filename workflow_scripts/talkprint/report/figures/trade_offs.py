@@ -58,7 +58,7 @@ def trade_offs(results: Results, prices: list[Point], speeds: list[Point]) -> Fi
 def _draw(results: Results, axes: Axes, points: list[Point], front: list[Point]) -> None:
     if len(front) > 1:
         line = [point.x for point in front], [point.row["wer"] for point in front]
-        label = "the lowest error rate to be had at each price or speed"
+        label = "joins the systems that no other beats on both axes"
         axes.step(*line, ":", where="post", color=GREY, linewidth=1, label=label)
     for x, row, _ in points:
         look = system_style(results, row["system"])

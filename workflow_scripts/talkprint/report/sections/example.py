@@ -10,7 +10,8 @@ def section(results: Results) -> Section:
     lines: list[Line] = [[results.name(t["system"]), t["text"] or "(no words)"] for t in turns]
     place = "Call {call}, side {side}".format(**turns[0]) if turns else ""
     table = Table(f"{place} (as in the paper's Table 1).", "example", ["System", "Text"], lines)
-    return Section("An example turn", "A turn that the systems transcribed differently.", [table])
+    which = "that the systems transcribed differently" if len(turns) > 1 else "from the corpus"
+    return Section("An example turn", f"A turn {which}.", [table])
 
 
 TOPIC = Topic([section])

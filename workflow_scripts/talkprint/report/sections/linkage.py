@@ -14,8 +14,8 @@ from talkprint.text.masking import MASK_CONTENT
 CAVEAT = "Voices were not tested, only words, and a better model may identify more speakers."
 SPLIT_CAVEAT = (
     "This is not a search across calls. The halves share a topic, which makes it easier. But each "
-    "has half the words, and finding the same speaker in another call counts as a miss. Speakers "
-    "with several calls may be found much more often."
+    "has half the words, and finding the same speaker in another call counts as a miss, so it "
+    "tends to understate the risk."
 )
 RATES = ["Top 1", "Top 1 by chance", "Top 5"]
 
@@ -106,9 +106,10 @@ def _split_answer(results: Results) -> Iterator[str]:
     if row := results.row("split_sides", system=results.baseline):
         yield (
             "Too few speakers are known across calls, so this is an estimate from split sides. "
-            f"Among {row['pool']:,} halves, the best match by words alone is a "
-            f"side's own other half {in_words(row, 'top1', '.0%')} of the time. A guess is right "
-            f"{row['chance_top1']:.1%} of the time."
+            "Each speaker's words in a call were cut in two. The first half picked out the second, "
+            f"among {row['pool']:,} candidates, {in_words(row, 'top1', '.0%')} of the time, where "
+            f"a guess gets {row['chance_top1']:.1%}. Speakers who take part in several calls may "
+            "be found much more often."
         )
         yield f"{SPLIT_CAVEAT} {CAVEAT}"
 

@@ -30,8 +30,10 @@ def section(results: Results) -> Section:
 
 
 def _error_rates(results: Results) -> Table:
+    variants = VARIANTS if results.rows("wer") else {}
+
     def line(row: Row) -> Line:
-        rates = (results.row("wer", system=row["system"], variant=v) for v in VARIANTS)
+        rates = (results.row("wer", system=row["system"], variant=v) for v in variants)
         cells = (estimate(rate, "cpwer", RATE) for rate in rates)
         share = estimate(row, "content_share", RATE)
         return [results.name(row["system"]), *cells, share, number(row["calls"])]
@@ -46,9 +48,9 @@ def _error_rates(results: Results) -> Table:
             "so they also count differences of formatting."
         )
     return Table(
-        caption,
+        caption if variants else "The share of content words in each transcript.",
         "content_share",
-        ["System", *VARIANTS.values(), "Share of content words", "Calls"],
+        ["System", *variants.values(), "Share of content words", "Calls"],
         [line(row) for row in results.in_system_order("content_share")],
     )
 

@@ -87,13 +87,17 @@ def _place(row: Row) -> str:
     return "GPU" if row["device"] == "cuda" else row["device"]
 
 
+def _amount(value: float | None) -> Cell:
+    return number(value, ".2g" if value and value < 0.1 else ",.2f")
+
+
 def _price_table(results: Results) -> Table:
     timed, lines = _timed(results), list[Line]()
     for name, price in _prices(results).items():
         row = timed.get(name, {})
         seconds = row.get("sent_seconds") or row.get("audio_seconds")
         hours = seconds and seconds / 3600
-        numbers = number(price, "g"), number(hours, ",.2f"), number(hours and hours * price, ",.2f")
+        numbers = number(price, "g"), _amount(hours), _amount(hours and hours * price)
         lines.append([name, *numbers])
     caption = (
         "The prices that the config states, and what the audio that each system was given costs at "
@@ -112,16 +116,25 @@ def _time_for_an_hour(row: Row) -> str:
 def cost(results: Results) -> Iterator[str]:
     if results.best is None:
         return
-    timed = _timed(results)
-    if not (best := timed.get(results.best)):
-        yield f"The decoding time of {results.best} is not known, as talkprint did not run it."
-        return
+    yield " ".join([_time_of(results.best, _timed(results)), *_price_of(results)])
+
+
+def _price_of(results: Results) -> Iterator[str]:
+    if (prices := _prices(results)) and results.best in prices:
+        yield f"Its stated price is {prices[results.best]:g} an hour."
+        if prices[cheapest := min(prices, key=prices.__getitem__)] < prices[results.best]:
+            yield f"The cheapest is {cheapest}, at {prices[cheapest]:g}."
+
+
+def _time_of(system: str, timed: dict[str, Row]) -> str:
+    if not (best := timed.get(system)):
+        return f"The decoding time of {system} is not known, as talkprint did not run it."
     place = DEVICES.get(best["device"], f"on {best['device']}")
-    sentence = f"{results.best} decodes an hour of speech in {_time_for_an_hour(best)} {place}."
+    sentence = f"{system} decodes an hour of speech in {_time_for_an_hour(best)} {place}."
     rivals = [row for row in timed.values() if row != best and row["device"] == best["device"]]
     if rivals:
         sentence += f" {rivals[0]['system']} takes {_time_for_an_hour(rivals[0])}."
-    yield sentence
+    return sentence
 
 
 def answer(results: Results) -> Iterator[str]:
