@@ -10,6 +10,8 @@ from talkprint.anonymization.style import plain_style
 from talkprint.anonymization.style.turn_lengths import even_out
 from talkprint.anonymization.tokens import tokenize
 from talkprint.anonymization.word_times import rewritten_words, spread
+from talkprint.report.results import Results
+from talkprint.report.sections.anonymization import _strongest
 from talkprint.stats import Resampling
 
 RESAMPLING = Resampling(50)
@@ -117,3 +119,16 @@ def test_a_search_skips_the_query_s_call_and_speakers_with_one_call():
     assert (rate["top1"], rate["sides"], rate["speakers"]) == (pytest.approx(0.375), 4, 2)
     assert [row["speaker"] for row in attacks.exposed(hits, named=True)] == ["ann"]
     assert [row["speaker"] for row in attacks.exposed(hits, named=False)] == [None]
+
+
+@pytest.mark.parametrize(("flagged", "strongest"), [(True, "cosine"), (False, "hard probe")])
+def test_a_probe_that_tells_topics_apart_is_not_the_strongest_attacker(flagged, strongest):
+    attack = {"system": "copy", "model": "sbert", "speakers": 50}
+    risk = [attack | {"method": m, "auc": auc} for m, auc in (("cosine", 0.6), ("hard probe", 0.9))]
+    check = attack | {"difficulty": "hard", "auc": 0.9, "flagged": flagged}
+
+    class Tables:
+        tables = {"copy_risk": pl.DataFrame(risk), "probe_topic": pl.DataFrame([check])}  # noqa: RUF012
+        rows, row = Results.rows, Results.row
+
+    assert _strongest(Tables(), "copy", "auc")["method"] == strongest

@@ -12,7 +12,7 @@ from talkprint.report.topic import Opening, Topic
 from talkprint.storage.tables import Row
 
 CONTENT = "content words kept"
-LEAST_SPEAKERS = 10
+LEAST_SPEAKERS, CHANCE = 10, 0.5
 LIMITS = (
     "Voices are not hidden, and neither is what the content itself reveals, such as a job or an "
     "illness. Whoever holds the original can match the copy to it. A low rate is no guarantee: a "
@@ -54,11 +54,24 @@ def _attacker(row: Row) -> str:
     return model_name(row["model"]) + METHODS[row["method"]]
 
 
+def _topic_check(results: Results, attack: Row) -> Row | None:
+    """Return a probe's check, if its AUC comes from telling topics apart, and not speakers.
+
+    Hard trials invite that: their negatives share a topic, and their positives do not.
+    """
+    probe = {key: attack[key] for key in ("system", "model")}
+    trained_on = attack["method"].removesuffix(" probe")
+    check = results.row("probe_topic", "flagged", difficulty=trained_on, **probe)
+    return check if check and check["flagged"] and check["auc"] > CHANCE else None
+
+
 def _strongest(results: Results, system: str, column: str) -> Row | None:
     """Return the best attack, unless too few speakers can be found for its rate to mean much."""
     rows = results.rows("copy_risk", system=system)
     if max((row["speakers"] or 0 for row in rows), default=0) < LEAST_SPEAKERS:
         return None
+    if column == "auc":
+        rows = [row for row in rows if not _topic_check(results, row)]
     return max((r for r in rows if r[column] is not None), key=lambda r: r[column], default=None)
 
 
@@ -147,13 +160,18 @@ def _attacks(results: Results) -> Table:
         best = {column: _strongest(results, system, column) for column in ("top1", "auc")}
         for row in results.rows("copy_risk", "top1", system=system) if best["top1"] else ():
             cells = {"top1": estimate(row, "top1", RATE), "auc": estimate(row, "auc", AUC)}
+            if check := _topic_check(results, row):
+                note = f"by topic; {check['topic_free_auc']:.2f} without it"
+                cells["auc"] = replace(cells["auc"], detail=note)
             marked = (replace(cell, bold=row == best[column]) for column, cell in cells.items())
             queries = Cell(f"{row['sides']:,}", counted(row["speakers"], "speaker"))
             lines.append([_label(results, system), _attacker(row), *marked, queries])
     header = ["Transcript", "Attacker", "Top 1", _auc_label(results), "Queries"]
-    return Table(
-        "Every attack. The strongest on each transcript is bold.", "copy_risk", header, lines
+    caption = (
+        "Every attack. The strongest on each transcript is bold. A probe that is marked “by topic” "
+        "has learnt to tell topics apart, and not speakers, so its AUC does not count."
     )
+    return Table(caption, "copy_risk", header, lines)
 
 
 def _losses(results: Results) -> Table:
