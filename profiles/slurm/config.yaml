@@ -30,3 +30,4 @@ set-resources:
   diarize: *gpu-job
   embed: *gpu-job
   listen: *gpu-job
+  rewrite_copy: *gpu-job
