@@ -40,7 +40,8 @@ def provide_conda(install: bool) -> None:
             subprocess.run(command, capture_output=True)
         # It is installed without bytecode, and would take seconds at every start.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        os.environ["PATH"] = f"{prefix / 'condabin'}{os.pathsep}{os.environ['PATH']}"
+        if (programs := str(prefix / "condabin")) not in os.get_exec_path():
+            os.environ["PATH"] = f"{programs}{os.pathsep}{os.environ['PATH']}"
 
 
 @retry(stop=stop_after_attempt(3), wait=wait_exponential(2), reraise=True)
