@@ -38,9 +38,14 @@ def result_tables():
         add("speakers_by_call", "speaker_timelines", system=systems)
         add("speaker_errors", system=systems if plan.runs("wer") else [])
     if plan.runs("consensus"):
-        add("consensus", *["disagreements"] * quotes)
-    if plan.runs("consensus") and not all(call.has_reference for call in plan.calls):
-        add(*["passages"] * quotes, *["corrected_wer"] * bool(corpus.corrections))
+        add("consensus")
+        lacks_references = not all(call.has_reference for call in plan.calls)
+        if quotes:
+            add("disagreements")
+        if quotes and lacks_references:
+            add("passages")
+        if corpus.corrections and lacks_references:
+            add("corrected_wer")
     if plan.runs("masking", "wer") and REFERENCE in transcripts:
         add("wer", "wer_by_call", system=systems, view=[MASK_CONTENT, MASK_STYLE])
     if plan.runs("masking"):
