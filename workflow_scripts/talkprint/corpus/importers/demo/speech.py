@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -27,8 +26,8 @@ CROSSTALK = 0.02
 TELEPHONE_BAND, FILTER_ORDER = (300, 3400), 4
 # Piper's own randomness takes no seed, so it is turned off.
 SYNTHESIS = SynthesisConfig(noise_scale=0, noise_w_scale=0, volume=0.5)
-Clause = tuple[str, str]  # a voice, and what it says
-Speech = dict[Clause, tuple[Samples, int]]  # with its sample rate
+Line = tuple[str, str]  # a voice, and what it says
+Speech = dict[Line, tuple[Samples, int]]  # with its sample rate
 
 
 def write_corpus(voices: Path, folder: Path) -> None:
@@ -53,31 +52,29 @@ def write_corpus(voices: Path, folder: Path) -> None:
     pl.DataFrame(rows, infer_schema_length=None).write_csv(folder / TABLE, float_precision=3)
 
 
-def _clauses(speaker: Speaker, text: str) -> list[Clause]:
-    return [
-        (FEMALE if speaker.female else MALE, part) for part in re.split("(?<=,) ", text.lower())
-    ]
+def _line(speaker: Speaker, text: str) -> Line:
+    return FEMALE if speaker.female else MALE, text
 
 
 def _synthesise(voices: Path, calls: list[Call]) -> Speech:
-    """Speak each distinct clause once: the calls repeat many."""
+    """Speak each distinct line once: the calls repeat many."""
     loaded = {name: _load(voices / name) for name in (FEMALE, MALE)}
 
-    def speak(clause: Clause) -> tuple[Samples, int]:
-        voice = loaded[clause[0]]
-        parts = [part.audio_float_array for part in voice.synthesize(clause[1], SYNTHESIS)]
-        return np.concatenate(parts), voice.config.sample_rate
+    def speak(voice: str, text: str) -> tuple[Samples, int]:
+        parts = [part.audio_float_array for part in loaded[voice].synthesize(text, SYNTHESIS)]
+        return np.concatenate(parts), loaded[voice].config.sample_rate
 
-    turns = [(call.speakers[n % 2], text) for call in calls for n, text in enumerate(call.turns)]
-    clauses = sorted({clause for turn in turns for clause in _clauses(*turn)})
+    lines = {_line(c.speakers[n % 2], text) for c in calls for n, text in enumerate(c.turns)}
     with ThreadPoolExecutor(int(os.environ.get("OMP_NUM_THREADS", "1"))) as pool:
-        jobs = {clause: pool.submit(speak, clause) for clause in clauses}
-        return {c: jobs[c].result() for c in progress(clauses, "speaking the demo", "clauses")}
+        jobs = {line: pool.submit(speak, *line) for line in sorted(lines)}
+        return {
+            line: jobs[line].result() for line in progress(list(jobs), "speaking the demo", "turns")
+        }
 
 
 def _load(model: Path) -> PiperVoice:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # a thread for each clause wastes less
+    options.intra_op_num_threads = 1  # a thread for each turn wastes less
     config = PiperConfig.from_dict(json.loads(Path(f"{model}.json").read_bytes()))
     return PiperVoice(config=config, session=onnxruntime.InferenceSession(model, options))
 
@@ -87,20 +84,20 @@ def _record(speech: Speech, call: Call) -> tuple[Samples, list[tuple[float, floa
     pieces, times, now = [], [], 0.0
     for number, text in enumerate(call.turns):
         speaker = call.speakers[number % 2]
-        clauses, rates = zip(*map(speech.__getitem__, _clauses(speaker, text)), strict=True)
-        turn = soxr.resample(np.concatenate(clauses), rates[0] * speaker.pitch, RATE)
+        samples, rate = speech[_line(speaker, text)]
+        turn = soxr.resample(samples, rate * speaker.pitch, RATE)
         gains = (CROSSTALK, 1) if number % 2 else (1, CROSSTALK)
         pieces.append(np.outer(np.pad(turn, (0, round(PAUSE_SECONDS * RATE))), gains))
         times.append((now, now + len(turn) / RATE))
         now += len(pieces[-1]) / RATE
-    line = np.concatenate(pieces)
-    line += np.random.default_rng(seed_of(call.name)).normal(0, NOISE_LEVEL, line.shape)
-    return _through_telephone(line), times
+    sound = np.concatenate(pieces)
+    sound += np.random.default_rng(seed_of(call.name)).normal(0, NOISE_LEVEL, sound.shape)
+    return _through_telephone(sound), times
 
 
-def _through_telephone(line: np.ndarray) -> Samples:
-    """Give the line the frequency response of a Butterworth band-pass filter."""
-    (low, high), hertz = TELEPHONE_BAND, np.fft.rfftfreq(len(line), 1 / RATE).clip(1)
+def _through_telephone(sound: np.ndarray) -> Samples:
+    """Give the sound the frequency response of a Butterworth band-pass filter."""
+    (low, high), hertz = TELEPHONE_BAND, np.fft.rfftfreq(len(sound), 1 / RATE).clip(1)
     gain = (1 + (low / hertz) ** (2 * FILTER_ORDER)) * (1 + (hertz / high) ** (2 * FILTER_ORDER))
-    spectrum = np.fft.rfft(line, axis=0) / np.sqrt(gain)[:, None]
-    return np.fft.irfft(spectrum, len(line), axis=0).astype(np.float32)
+    spectrum = np.fft.rfft(sound, axis=0) / np.sqrt(gain)[:, None]
+    return np.fft.irfft(spectrum, len(sound), axis=0).astype(np.float32)
