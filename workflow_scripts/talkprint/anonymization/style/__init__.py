@@ -4,13 +4,13 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 
-from talkprint.anonymization.style import backchannels, restarts
+from talkprint.anonymization.style import backchannels, consent, restarts
 from talkprint.anonymization.style.editing import Sentence, drop, left
 from talkprint.anonymization.style.pet_phrases import drop_pet_phrases, drop_small_words
 from talkprint.anonymization.style.plain_forms import expand_contractions, use_plain_forms
 from talkprint.anonymization.style.punctuation import punctuate, sentences_of, split_clauses
 from talkprint.anonymization.style.rations import Ration
-from talkprint.anonymization.tokens import Turn
+from talkprint.anonymization.tokens import Token, Turn
 
 
 def plain_style(call: Sequence[Turn], rng: random.Random) -> None:
@@ -19,29 +19,38 @@ def plain_style(call: Sequence[Turn], rng: random.Random) -> None:
     rations = {speaker: Ration(words, rng) for speaker, words in spoken.items()}
     punctuated = any("." in turn.text or "," in turn.text for turn in call)
     asked_by: list[str | None] = []  # whoever ended the last turn with a question
+    proposed_by: list[str | None] = []  # or with what a party wants or will do
     for turn in call:
         if all(token.is_sound for token in turn.tokens):
             drop(turn.tokens)
         else:
-            asks = any(map(backchannels.is_question, sentences_of(turn)[-2:]))
+            sentences = sentences_of(turn)
+            asks = any(map(backchannels.is_question, sentences[-2:]))
             replies = asked_by not in ([], [turn.speaker])
-            _rewrite_turn(turn, replies, punctuated, rations[turn.speaker])
+            consents = proposed_by not in ([], [turn.speaker]) and consent.confirms(sentences[0])
+            _rewrite_turn(turn, replies, consents, punctuated, rations[turn.speaker])
+            proposes = any(map(consent.proposes, list(filter(left, sentences))[-1:]))
+            proposed_by = [turn.speaker] if proposes else []
             asked_by = [turn.speaker] if asks and left(turn.tokens) else []
         punctuate(turn)
 
 
-def _rewrite_turn(turn: Turn, replies: bool, punctuated: bool, ration: Ration) -> None:
-    is_answer = replies
+def _rewrite_turn(
+    turn: Turn, replies: bool, consents: bool, punctuated: bool, ration: Ration
+) -> None:
+    is_answer = replies or consents
     for sentence in sentences_of(turn):
-        _rewrite_sentence(sentence, is_answer, ration)
+        if answer := _rewrite_sentence(sentence, is_answer, ration):
+            answer.out = "yes" if replies else consent.plain_word(answer)
         if "?" not in sentence[-1].gap:
             split_clauses(left(sentence), punctuated)
         is_answer = is_answer and not left(sentence)
-    if not replies:
+    if not (replies or consents):
         backchannels.drop_echo(left(turn.tokens))
 
 
-def _rewrite_sentence(sentence: Sentence, is_answer: bool, ration: Ration) -> None:
+def _rewrite_sentence(sentence: Sentence, is_answer: bool, ration: Ration) -> Token | None:
+    """Return the word with which an answer agrees."""
     for token in sentence:
         if token.is_sound or token.is_fragment:
             drop([token])
@@ -56,5 +65,4 @@ def _rewrite_sentence(sentence: Sentence, is_answer: bool, ration: Ration) -> No
     restarts.drop_false_starts(left(sentence))
     if not is_answer:
         backchannels.drop_backchannel(left(sentence))
-    if answer:
-        answer.out = "yes"
+    return answer

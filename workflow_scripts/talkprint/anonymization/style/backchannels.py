@@ -61,9 +61,13 @@ def is_question(sentence: Sentence) -> bool:
 
 def agreement(tokens: Sentence) -> Token | None:
     """Return the word that says yes to a question, which is a fact and no backchannel."""
-    for token in tokens:
-        if token.word in YES:
+    said = [token.word for token in tokens]
+    for index, token in enumerate(tokens):
+        if said[index:] in (["all", "right"], ["of", "course"]):
             return token
+        if token.word in YES or token.word == "alright":
+            is_denial = said[index + 1 : index + 2] == ["not"] and adjoins(token, tokens[index + 1])
+            return None if is_denial and token.word.endswith("ly") else token  # "certainly not"
         if token.word not in OPENERS:
             break
     return None

@@ -23,6 +23,16 @@ from talkprint.anonymization.word_lists import NEGATIONS, words
 
 _GOVERNS = AUXILIARIES | ASKS_WHAT | words("if not as let because")
 _OBJECTS = words("about of so him her them me not")
+# The verbs that a clause can follow, by their first letters. After others, "that" may be an object.
+_TAKE_A_CLAUSE = tuple(
+    """
+    is are am was were be say said tell told think thought kn feel felt find found hear read see saw
+    mean hope hoping wish guess suppos assum realiz realis understand understood notic remember forg
+    agree admit argu claim decid discover doubt expect explain figur happen imagin indicat learn
+    mention prov promis recogni recommend report show suggest suspect confirm insist worr concern
+    convinc surpris amaz appear requir stat determin consider complain ensur request advis note
+    """.split()
+)
 
 
 def _is_a_comment(use: Use) -> bool:
@@ -145,6 +155,8 @@ def _is_a_conjunction(that: Use) -> bool:
     """Accept "I said that it was" and "the car that I drive", but not "the car that hit me"."""
     tag, has_subject = that.said[0].tag, opens_a_clause(that.later)
     if that.follows("VB", "JJ") and tag == "IN":
+        if that.follows("VB") and not that.previous.startswith(_TAKE_A_CLAUSE):
+            return False  # "i can not pay that i was away" lacks a full stop
         return has_subject or that.precedes("DT", "PRP", "NN", "IN", "WRB")
     return that.follows("NN") and tag in ("IN", "WDT") and has_subject
 

@@ -109,7 +109,9 @@ def _is_a_pronoun(use: Use) -> bool:
     )
     is_needed = any(t.word == "it" or t.kind for t in use.later[:2])  # "that is it", "this is Ann"
     is_compared = use.previous in ("like", "is", "was")
-    return use.said[0].tag == "DT" and (is_subject or is_object) and not (is_needed or is_compared)
+    confirms = [t.word for t in use.later[:2]] in (["is", "right"], ["is", "correct"])
+    stays = is_needed or is_compared or confirms
+    return use.said[0].tag == "DT" and (is_subject or is_object) and not stays
 
 
 # The variants that have other meanings too, and when they have this one.

@@ -60,7 +60,7 @@ def _joins_people(earlier: Sentence, link: Token, later: Sentence) -> bool:
 
 def punctuate(turn: Turn) -> None:
     """Keep full stops and question marks, and the signs that belong to a number or a word."""
-    signs = [turn.lead, *(token.gap for token in turn.tokens)]
+    signs = [turn.lead, *(token.text + token.gap for token in turn.tokens)]
     for token, before in zip(turn.tokens, signs, strict=False):
         if token.out[:1].isdecimal() and (sign := SIGN.search(before)):
             token.out = sign[0] + token.out
