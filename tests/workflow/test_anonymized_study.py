@@ -60,3 +60,10 @@ def test_the_report_opens_with_the_copy_and_says_what_measuring_would_take(study
     opening = opening.partition("</section>")[0]
     assert "Before and after anonymising" in opening and "Voices are not hidden" in opening
     assert "This corpus is too small" in opening and "at least 10 test speakers" in opening
+    assert re.search(r"It replaces [\d,]+ spans, and leaves (none in doubt|\d+ doubtful)", opening)
+
+
+def test_a_study_of_copies_leads_with_their_tables_and_asks_nothing_of_recognisers(study):
+    page = (study.results / "report.html").read_text()
+    assert "1 anonymised copy" in page and "This study cannot say" not in page
+    assert page.index("What each copy keeps") < page.index("<h2>The evidence")

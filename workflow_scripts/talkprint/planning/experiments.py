@@ -46,6 +46,7 @@ def obstacles(settings: Settings, calls: list[ListedCall]) -> dict[Experiment, s
     speakers = settings.corpus.speakers != "call" and any(call.has_speakers for call in calls)
     several = len(voters(settings)) > 1
     systems = [system for system in settings.systems.values() if not system.is_copy]
+    listed = "only anonymised copies" if settings.systems else "no systems"
     text = (transcripts > 0, "there is no transcript, human or recognised")
     human = (reference, "the corpus has no reference transcripts")
     corrected = (True, "")  # corrected passages are references to WER alone
@@ -57,7 +58,7 @@ def obstacles(settings: Settings, calls: list[ListedCall]) -> dict[Experiment, s
     needs: dict[Experiment, list[tuple[bool, str]]] = {
         "wer": [
             corrected if settings.corpus.corrections else human,
-            (bool(systems), "the config lists no systems" + " but copies" * bool(settings.systems)),
+            (bool(systems), f"the config lists {listed}"),
         ],
         "attribution": trials,
         "masking": [text],

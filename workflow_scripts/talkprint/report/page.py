@@ -39,6 +39,9 @@ def render(results: Results, figures: Path) -> str:
     overviews = [topic.overview(results) for topic in topics if topic.overview]
     with_sections = [(topic, _sections(topic, results)) for topic in topics]
     answers = summary.answers(with_sections, results)
+    # A study of copies alone asks nothing about recognisers, and leads with the copies' tables.
+    only_copies = bool(results.copies) and not results.systems
+    leading = [s for topic, own in with_sections if topic.opening and only_copies for s in own]
     assets = [ASSETS / name for name in OWN_ASSETS] + [a for t in topics for a in t.assets]
     return templates.get_template("report.html").render(
         study=results.study,
@@ -48,10 +51,11 @@ def render(results: Results, figures: Path) -> str:
         openings=[(t.opening(results), shown) for t, shown in with_sections if t.opening],
         decision=summary.decision(with_sections, results),
         answers=answers,
-        unanswered=summary.unanswered(with_sections, results, answers),
+        unanswered={} if only_copies else summary.unanswered(with_sections, results, answers),
         omissions=[text for t in topics if t.omissions for text in t.omissions(results)],
         overviews=overviews,
-        sections=[section for _, sections in with_sections for section in sections],
+        leading=leading,
+        sections=[s for t, own in with_sections if not (t.opening and only_copies) for s in own],
         save_and_encode=save_and_encode,
         shown_rows=SHOWN_ROWS,
         styles=_texts([*SHARED_STYLES, *assets], ".css"),
@@ -74,6 +78,8 @@ def _study_size(results: Results) -> str:
         "call": results.calls["call"].n_unique(),
         "speaker": results.calls["speaker"].drop_nulls().n_unique(),
         "system": len(results.systems),
-        "anonymised transcript": len(results.copies),
     }
-    return " · ".join(counted(amount, noun) for noun, amount in amounts.items() if amount)
+    parts = [counted(amount, noun) for noun, amount in amounts.items() if amount]
+    if copies := len(results.copies):
+        parts.append(f"{copies} anonymised {'copy' if copies == 1 else 'copies'}")
+    return " · ".join(parts)

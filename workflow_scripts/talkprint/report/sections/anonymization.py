@@ -108,6 +108,19 @@ def _risk_sentence(results: Results, copy: str) -> str:
     )
 
 
+def _spans_sentence(results: Results, copy: str) -> str:
+    replaced, doubtful = (
+        sum(row["spans"] for row in results.rows("copy_spans", system=copy, status=status))
+        for status in ("replaced", "doubtful")
+    )
+    said = f" It replaces {counted(replaced, 'span')}, and leaves"
+    if not doubtful:
+        return f"{said} none in doubt."
+    is_listed = _settings(results, copy).review
+    where = "See its review file." if is_listed else "Set “review” in the config for a list."
+    return f"{said} {counted(doubtful, 'doubtful span')} in the text. {where}"
+
+
 def _sentences(results: Results) -> Iterator[str]:
     needs = []
     for copy in results.copies:
@@ -120,6 +133,7 @@ def _sentences(results: Results) -> Iterator[str]:
         kept = " and ".join(f"{row['value']:.1%} of the {name}" for name, row in shares if row)
         yield (
             f"“{copy}” is a copy of {results.name(settings.of)} at the level “{settings.level}”."
+            + _spans_sentence(results, copy)
             + risk
             + (f" The copy keeps {kept}; a replaced name counts as lost." if kept else "")
             + (" Its ids link each speaker's calls." if settings.link_speakers else "")
