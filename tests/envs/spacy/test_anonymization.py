@@ -8,6 +8,7 @@ from talkprint.anonymization.annotation import Annotator, annotated_turn, with_a
 from talkprint.anonymization.identifiers import Terms, find_identifiers
 from talkprint.anonymization.stand_ins import NamePools, StandIns, put_tags
 from talkprint.anonymization.style import plain_style
+from talkprint.anonymization.word_lists import DIGITS
 
 
 @pytest.fixture(scope="module")
@@ -57,6 +58,24 @@ HIDDEN = {
         "my address is [NUMBER] | yes | [STREET] that's [SPELLING]"
     ),
     "I live at 14 Elm Close, SW1A 1AA.": "I live at [NUMBER] [STREET] Close, [CODE].",
+    "And your mother's maiden name? | Brown. Like the colour.": (
+        "And your mother's maiden name? | [PERSON]. Like the colour."
+    ),
+    "and your memorable word | it's pineapple": "and your memorable word | it's [PERSON]",
+    "what was his last name | baker i think": "what was his last name | [PERSON] i think",
+    "i live at twenty two acacia road leeds l s six two a b": (
+        "i live at [NUMBER] [STREET] road [PLACE] [CODE]"
+    ),
+    "it's m one | yes | one a e i think": "it's [CODE] | yes | [CODE] i think",
+    "send it to k one a zero b one": "send it to [CODE]",
+    "1428 Maple Grove Avenue, apartment 3B, Dayton.": (
+        "[NUMBER] [STREET] Avenue, apartment [CODE], [PLACE]."
+    ),
+    "i am in flat three b": "i am in flat [NUMBER] [CODE]",
+    "It is 221B Baker Street.": "It is [CODE] [STREET] Street.",
+    "he lives at number 12 next door": "he lives at number [NUMBER] next door",
+    "house number seven": "house number [NUMBER]",
+    "yeah it's thanh nguyen | thanks thanh": "yeah it's [PERSON] | thanks [PERSON]",
     "born on the twenty first of may nineteen eighty": "born on the [DATE] of [DATE]",
     "It was due on March 3rd, 2019, or 5/4/2019.": "It was due on [DATE], or [DATE].",
 }
@@ -75,6 +94,9 @@ def test_identifiers_are_found_as_they_come_in_speech(marked, dialogue):
         "It rose by 12.5% to $45000 between 2019 and 2020.",
         "i will pay the bill on monday at eleven a m [noise] <unk>",
         "you may take two or three paracetamol for the brown mark",
+        "we rented an apartment two years ago and it is a ten a m start",
+        "we live well and that is number one for me",
+        "Your maiden name? | Just a moment.",
         "Take some Ibuprofen in the Summer, says Mom.",
         "I, I, I think a number of 100 year old trees are down the road.",
     ],
@@ -98,6 +120,22 @@ def test_what_is_read_back_gets_the_same_stand_ins(marked):
     assert ending[1:] == rest[-3:]
 
 
+def test_a_stand_in_is_the_same_kind_of_word(marked):
+    call = marked(
+        "It's Siobhan Kowalczyk. | Thanks, Mrs. Kowalczyk. | w hope seven seven at acme dot com"
+    )
+    StandIns(pools := NamePools.avoiding(set(), set()), random.Random(0)).put(call)
+    name, thanks, email = (turn.rewritten().rstrip(".").split() for turn in call)
+    assert name[1] in pools.female and name[2] in pools.surnames
+    assert thanks == ["Thanks,", "Mrs.", name[2]]
+    assert len(email[0]) == 1 and {*email[2:4]} <= set(DIGITS) - {"seven"}
+
+
+def test_a_password_that_may_have_been_given_is_doubtful(marked):
+    _, answer = marked("what is your password | it is sunshine")
+    assert [token.word for token in answer.tokens if token.doubt] == ["sunshine"]
+
+
 def test_no_stand_in_is_a_word_of_the_corpus_or_holds_a_replaced_name():
     pools = NamePools.avoiding({"mary", "smith"}, {"ann"})
     names = [*pools.female, *pools.male, *pools.surnames, *pools.places]
@@ -115,6 +153,18 @@ PLAIN = {
     "That's, I left, because it's like, it rained too.": "I left. It rained.",
     "It is a good dog. | That's right.": "It is a good dog. | ",
     "I have a dog. | Do you? | Yeah.": "I have a dog. |  | ",
+    "So you want to close the account. | Yes.": "You want to close the account. | Yes.",
+    "I'm going to cancel it now. | Okay, sure.": "I am going to cancel it now. | Okay.",
+    "we'll send a new card | uh-huh": "we will send a new card | yes",
+    "You'd like a refund. | That's right.": "You would like a refund. | That is right.",
+    "You agree to the fee. | I do.": "You agree to the fee. | I do.",
+    "Shall I close it? | All right.": "Shall I close it? | Yes.",
+    "Shall I close it? | Of course not.": "Shall I close it? | Not.",
+    "You want to close it. | Certainly not.": "You want to close it. | Not.",
+    "Is it five? | That's right.": "Is it five? | That is right.",
+    "We'll fly home. | Oh, that's nice.": "We will fly home. | ",
+    "It helps if you want to save. | Yeah.": "It helps if you want to save. | ",
+    "i can't pay that i was on ecosaver": "i can not pay that i was on ecosaver",
     "Someone thinks that it is cold up here.": "Somebody thinks it is cold here.",
 }
 
@@ -152,6 +202,8 @@ def test_style_drops_habits_and_keeps_what_was_said(marked, dialogue):
         "I do not sleep as well.",
         "I asked the man which is better.",
         "He worked for the W P A.",
+        "It is NW-88213-K or 415-555-0137.",
+        "It fell to -5 and cost $20.",
     ],
 )
 def test_style_leaves_a_listed_word_where_it_has_a_meaning(marked, sentence):

@@ -3,6 +3,7 @@
 import argparse
 import gzip
 import json
+import random
 import re
 import stat
 import zipfile
@@ -14,13 +15,17 @@ import pytest
 import soundfile
 import vendor_shapes
 import writers
-from talkprint.anonymization.annotation import ANNOTATIONS
-from talkprint.anonymization.originals import format_of
+from talkprint.anonymization.annotation import ANNOTATIONS, with_annotations
+from talkprint.anonymization.originals import format_of, of_corpus
+from talkprint.anonymization.release import Release, write_folder
 from talkprint.anonymization.tokens import tokenize
 from talkprint.anonymization.writers import WRITERS
+from talkprint.asr.backends.anonymized import AnonymizedSystem
 from talkprint.cli import anonymize
+from talkprint.config import CorpusSettings
 from talkprint.corpus.detection import detect_format
 from talkprint.corpus.importers import fisher, harper_valley, kaldi, lhotse, swda
+from talkprint.corpus.importers.folder import read as read_folder
 from talkprint.errors import UserError
 from talkprint.formats.transcripts import TRANSCRIPT_FORMATS, read_file
 
@@ -195,6 +200,37 @@ def test_only_the_key_holds_the_mapping_and_only_its_owner_reads_it(run):
     assert became["Patricia Okafor"] not in everything_in(Path("review.csv"))
 
 
+def test_an_earlier_key_is_moved_aside_and_never_lost(run):
+    Path("key.csv").write_text("the first key")
+    run(two_calls(), "--output", "one", "--key", "key.csv")
+    second = Path("key.csv").read_text()
+    said = run("calls.csv", "--output", "two", "--key", "key.csv")
+    old = sorted(Path().glob("key.old-*.csv"))
+    assert [file.read_text() for file in old] == ["the first key", second]
+    assert {stat.S_IMODE(file.stat().st_mode) for file in old} == {0o600}
+    assert pl.read_csv("two/calls.csv")["call"][0] in Path("key.csv").read_text()
+    assert "key.csv already existed, so the old file is now key.old-2.csv." in said
+    assert said.startswith("Copied 2 calls, and replaced 6 names, 2 numbers.\nNo span was")
+    assert said.splitlines()[-1].startswith("Send only two. Keep key.csv and key.old-2.csv private")
+
+
+def test_a_study_s_copy_of_each_call_has_that_call_s_format(run):
+    (calls := Path("in")).mkdir()
+    Path(two_calls()).rename(calls / "export.csv")
+    writers.WRITERS[".srt"](calls / "timed.srt", TURNS)
+    (calls / "untimed.txt").write_text("Agent: Hello there.\nCaller: Hello Tobias.\n")
+    (calls / "speakers.csv").write_text("call,side,speaker\ntimed,A,Tobias\n")
+    corpus, settings = read_folder(calls), CorpusSettings(format="folder", path=calls)
+    turns = of_corpus(corpus.calls, corpus.turns, settings)
+    system = AnonymizedSystem(backend="anonymized")
+    release = Release.make(with_annotations(turns, looked_up(turns)), system, random.Random(0))
+    write_folder(release, Path("out"))
+    original = dict(release.ids.select("new_call", "call").rows())
+    suffixes = {original[file.stem]: file.suffix for file in Path("out").iterdir()}
+    assert suffixes == {"case7731": ".csv", "case7732": ".csv", "timed": ".srt", "untimed": ".txt"}
+    assert next(Path("out").glob("*.txt")).read_text().startswith("Agent: Hello there.\n")
+
+
 def test_a_folder_loses_its_names_but_keeps_its_sides_together(run):
     (folder := Path("in/okafor")).mkdir(parents=True)
     (folder / "case7731-agent.txt").write_text("this is tobias\n")
@@ -340,9 +376,16 @@ def test_audio_is_silenced_in_the_spans_and_nowhere_else(run):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("calls.csv --output calls.csv", "is, or is inside, PATH"),
-        ("calls.csv --output out --key out/key.csv", "is, or is inside, --output"),
-        ("calls.csv --output a.csv --key k.csv --review k.csv", "place of its own"),
+        ("calls.csv --output calls.csv", "The output calls.csv is also the input"),
+        ("full --output full/share", "The output full/share is inside the input folder. Choose a"),
+        (
+            "calls.csv --output out --key out/key.csv",
+            "output folder. It reveals the real names",
+        ),
+        (
+            "calls.csv --output a.csv --key k.csv --review k.csv",
+            "k.csv is also the review list",
+        ),
         ("calls.csv --output full", "is not empty"),
         ("calls.csv --output copy.stm", "End its name in .csv"),
         ("absent.csv --output copy.csv", "does not exist"),

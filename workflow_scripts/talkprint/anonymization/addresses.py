@@ -1,10 +1,17 @@
 """Find street addresses, with the town, state and postcode that follow them."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
 from talkprint.anonymization.names import PLACES
-from talkprint.anonymization.numbers import TURNS_APART, Cued, read_digits, runs_of_digits
+from talkprint.anonymization.numbers import (
+    TURNS_APART,
+    Cued,
+    is_amount,
+    read_digits,
+    runs_of_digits,
+)
 from talkprint.anonymization.tokens import NAMES, Kind, Phrases, Token, adjoins, mark
 from talkprint.anonymization.word_lists import FUNCTION_WORDS, is_number, words
 
@@ -16,6 +23,9 @@ CUES = words("address live lives living located mail send ship deliver moved")
 # These lead from one part of an address to the next.
 LINKS = FLATS | words("in at and the is 's it that city town state zip code postcode number okay")
 GIVES_AN_ADDRESS = Phrases(["address is", "email address is", "live at", "lives at"])
+HOUSES = words("house door building")  # "number" follows these
+DOORS = FLATS | HOUSES | {"number"}
+LETTERED = re.compile(r"\d{1,4}[a-z]|[a-z]\d{1,4}")  # such as 3B
 SIGN_OFFS = words("correct right great perfect sure good fine got")
 WORDS_IN_A_STREET, WORDS_AFTER_A_STREET = 3, 14
 
@@ -27,9 +37,9 @@ def _mark_number(run: Sequence[Token]) -> None:
 
 def find_addresses(stream: Sequence[Token], cued: Cued) -> None:
     heads = [n for n, t in enumerate(stream) if t.word in STREETS or t.word in ALSO_STREETS]
-    flats = [n for n, token in enumerate(stream) if token.word in FLATS]
+    doors = [n for n, token in enumerate(stream[:-1]) if token.word in DOORS]
     given = [end for _, end, phrase in GIVES_AN_ADDRESS.find(stream) if "email" not in phrase]
-    runs = dict(runs_of_digits(stream)) if heads or flats or given else {}
+    runs = dict(runs_of_digits(stream)) if heads or doors or given else {}
     starts = {end: start for start, end in runs.items()}
     for head in heads:
         start = head
@@ -65,13 +75,54 @@ def find_addresses(stream: Sequence[Token], cued: Cued) -> None:
             takewhile(lambda t: t.could_name and t.word not in STREETS | ALSO_STREETS, name),
             Kind.STREET,
         )
-    for flat in flats:
-        start = flat + 1 + ([t.word for t in stream[flat + 1 : flat + 2]] == ["number"])
-        in_address = cued(stream[flat], CUES) or any(
-            t.kind == Kind.STREET for t in stream[max(0, flat - 20) : flat]
-        )
-        if start in runs and adjoins(stream[flat], stream[flat + 1]) and in_address:
-            _mark_number(stream[start : runs[start]])
+    for door in doors:
+        if adjoins(stream[door], stream[door + 1]) and _names_a_door(stream, door, cued):
+            _mark_door(stream, door + 1, runs)
+    for token, following in pairwise(stream) if heads else ():
+        if following.kind == Kind.STREET and LETTERED.fullmatch(token.word):
+            mark([token], Kind.CODE)
+
+
+def _names_a_door(stream: Sequence[Token], index: int, cued: Cued) -> bool:
+    """Accept "in apartment 3" and "lives at number 12", but not "an apartment two of us share"."""
+    token, before = stream[index], stream[index - 1] if index else None
+    in_address = cued(token, CUES) or any(
+        other.kind == Kind.STREET for other in stream[max(0, index - 20) : index]
+    )
+    previous = before.word if before and adjoins(before, token) else ""
+    if token.word == "number":
+        is_home = previous in HOUSES or previous in ("apartment", "apt", "flat", "suite")
+        is_given = previous in ("", "is", "'s") and cued(token, frozenset({"address"}))
+        return is_home or is_given or (in_address and previous in FLATS | {"at", "in", "to"})
+    is_named = token.word not in ("unit", "box") and previous in ("", "in", "at", "to", "is", "'s")
+    return token.word in FLATS and (in_address or is_named)
+
+
+def _mark_door(stream: Sequence[Token], start: int, runs: dict[int, int]) -> None:
+    """Mark "12", "3B", "three b" or "b twelve"."""
+
+    def letter_at(index: int) -> list[Token]:
+        return [
+            token
+            for token in stream[index : index + 1]
+            if re.fullmatch("[b-h]|[A-H]", token.text) and adjoins(stream[index - 1], token)
+        ]
+
+    if LETTERED.fullmatch(stream[start].word):
+        mark([stream[start]], Kind.CODE)
+    mark(letter := letter_at(start), Kind.CODE)
+    start += len(letter)
+    if start in runs and not is_amount(stream, start, runs[start]):
+        _mark_number(stream[start : runs[start]])
+        mark(letter_at(runs[start]), Kind.CODE)
+
+
+def spare_kinds_of_street(stream: Sequence[Token]) -> None:
+    """Leave the "Avenue" of "Maple Avenue", whose capital makes it look like a name."""
+    for name, token in pairwise(stream):
+        is_kind = name.kind == Kind.STREET and token.word in STREETS | ALSO_STREETS
+        if (is_kind or token.word in ("apartment", "suite")) and token.kind != Kind.STREET:
+            token.kind, token.doubt = None if token.kind in NAMES else token.kind, None
 
 
 def find_streets_again(streams: Sequence[Sequence[Token]]) -> None:

@@ -12,7 +12,7 @@ import polars as pl
 from talkprint.anonymization import rewrites
 from talkprint.anonymization.annotation import ANNOTATIONS, annotated_turn
 from talkprint.anonymization.identifiers import Terms, find_identifiers
-from talkprint.anonymization.names import names_in
+from talkprint.anonymization.names import is_only_a_name, names_in
 from talkprint.anonymization.stand_ins import NamePools, StandIns, put_tags
 from talkprint.anonymization.style import plain_style
 from talkprint.anonymization.style.turn_lengths import even_out
@@ -80,7 +80,7 @@ def anonymize(turns: pl.DataFrame, options: AnonymizedSystem, rng: random.Random
     for rows in progress(calls, "reading calls", "calls"):
         for token, kind in names_in([t for turn in _marked(rows, terms) for t in turn.tokens]):
             replaced.add(token.word)
-            if token.is_proper:
+            if is_only_a_name(token, kind):
                 known.setdefault(token.word, kind)
     terms, pools = Terms(terms.hide, terms.keep, known), NamePools.avoiding(said, replaced)
 

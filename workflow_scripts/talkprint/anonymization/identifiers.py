@@ -6,8 +6,13 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from talkprint.anonymization import names, numbers
-from talkprint.anonymization.addresses import find_addresses, find_streets_again
+from talkprint.anonymization.addresses import (
+    find_addresses,
+    find_streets_again,
+    spare_kinds_of_street,
+)
 from talkprint.anonymization.dates import find_dates
+from talkprint.anonymization.postcodes import find_postcodes
 from talkprint.anonymization.spellings import find_spellings
 from talkprint.anonymization.tokens import (
     Kind,
@@ -75,6 +80,7 @@ def find_identifiers(call: Sequence[Turn], terms: Terms) -> None:
         for start, end, _ in terms.hide.find(stream):
             mark(stream[start:end], Kind.TERM)
         numbers.find_codes(stream)
+        find_postcodes(stream, cued)
         find_dates(stream, cued)
         find_addresses(stream, cued)
         numbers.find_numbers(stream, cued)
@@ -84,8 +90,10 @@ def find_identifiers(call: Sequence[Turn], terms: Terms) -> None:
     names.find_answers(worded)
     for stream in by_speaker:
         names.find_names(stream)
+        spare_kinds_of_street(stream)
     _find_repeats(call, by_speaker, terms)
     for stream in by_speaker:
+        spare_kinds_of_street(stream)
         for start, end, _ in terms.keep.find(stream):
             for token in stream[start:end]:
                 token.kind, token.doubt = token.kind if token.kind == Kind.TERM else None, None

@@ -38,6 +38,17 @@ SPEAKS = words("said says mentioned noted asked told explained described answere
 ASKS_FOR_A_NAME = Phrases(
     ["your name", "your full name", "your first name", "your last name", "surname", "who's calling"]
 )
+# These ask for a name too, unless they go on to give it.
+NAMES_A_NAME = Phrases(
+    f"{which} name" for which in "maiden first middle last family full his her their 's".split()
+)
+# The answer to a security question may be any word.
+ASKS_FOR_A_SECRET = Phrases(
+    [
+        *"maiden name|memorable word|memorable place|security word|security answer".split("|"),
+        *"first pet|pet's name|first school|your password".split("|"),
+    ]
+)
 ORGANISATIONS = words("""
     bank hospital clinic university college school academy institute church company corporation
     corp inc incorporated ltd limited llc plc group insurance electric energy gas airlines motors
@@ -114,6 +125,13 @@ def _is_no_common_word(token: Token) -> bool:
     return _may_name(token) and is_rare and not is_other
 
 
+def is_only_a_name(token: Token, kind: Kind) -> bool:
+    """Whether a word that was found as a name is too rare to be anything else, anywhere."""
+    has_other_uses = token.listed or token.word in PLACES or token.word in ORGANISATIONS
+    is_rare = kind == Kind.PERSON and not has_other_uses and _is_no_common_word(token)
+    return token.is_proper or (is_rare and (token.text.islower() or token.has_capital))
+
+
 def _is_a_nationality(token: Token) -> bool:
     return token.entity == "NORP" and token.word.endswith(NATIONALITY_ENDINGS)
 
@@ -132,10 +150,31 @@ def _by_what_follows(stream: Stream) -> None:
 def find_answers(turns: Sequence[Stream]) -> None:
     """Mark the name in a short answer to "what is your name?"."""
     for number, question in enumerate(turns):
-        if any(ASKS_FOR_A_NAME.find(question)):
+        if any(ASKS_FOR_A_NAME.find(question)) or _ends_by_asking(question, NAMES_A_NAME):
             for answer in turns[number + 1 : number + 3]:
                 opening = answer[:WORDS_IN_AN_ANSWER]
                 mark(filter(_looks_like_a_name, opening), Kind.PERSON)
+        if asked := _ends_by_asking(question, ASKS_FOR_A_SECRET):
+            for answer in turns[number + 1 : number + 2]:
+                # "Reset your password" asks for nothing.
+                _mark_secret(answer[:WORDS_IN_AN_ANSWER], certain=asked != "your password")
+
+
+def _ends_by_asking(question: Stream, asked: Phrases) -> str | None:
+    """Return the phrase that a turn ends on, as "maiden name, please" does."""
+    ending = question[-WORDS_IN_AN_ANSWER:]
+    found = asked.find(ending)
+    return next((phrase for _, end, phrase in found if not any(map(_may_name, ending[end:]))), None)
+
+
+def _mark_secret(answer: Stream, certain: bool) -> None:
+    """Mark the answer's first word of substance if it stands alone. Otherwise doubt it."""
+    for before, token, after in zip([None, *answer], answer, [*answer[1:], None], strict=False):
+        if token.could_name and token.word not in ("sure", "right"):
+            is_alone = not (after and adjoins(token, after) and after.word != "like")
+            is_bare = before is None or before.word not in ("a", "the", "not", "n't")
+            (mark if certain and is_alone and is_bare else suspect)([token], Kind.PERSON)
+            return
 
 
 def _before_common_nouns(stream: Stream) -> None:
@@ -270,7 +309,7 @@ def find_repeats(stream: Stream, known: Mapping[str, Kind], in_call: Mapping[str
             token.kind = kind or known[token.word]
         elif kind == Kind.PERSON and token.tag != "MD" and (token.listed or token.tag == "NNP"):
             token.kind = kind if (token.capitalised or 0) > -1 or token.tag in NOUN_TAGS else None
-        elif kind and token.has_capital:
+        elif kind and (token.has_capital or is_only_a_name(token, kind)):
             token.kind = kind
         elif token.is_proper and get_close_matches(token.word, people, 1, MISHEARD):
             token.kind = Kind.PERSON

@@ -94,7 +94,7 @@ def read_digits(run: Stream) -> str:
     return "".join(token.digits for token in run)
 
 
-def _is_amount(stream: Stream, start: int, end: int) -> bool:
+def is_amount(stream: Stream, start: int, end: int) -> bool:
     last, before = stream[end - 1], stream[start - 1] if start else None
     has_unit = end < len(stream) and stream[end].word in UNITS and adjoins(last, stream[end])
     has_sign = "%" in last.gap or bool(before and re.search("[$£€]$", before.gap))
@@ -110,7 +110,7 @@ def find_numbers(stream: Stream, cued: Cued) -> None:
         is_cardinal = bool(scales - {"hundred"}) or (bool(scales) and len(digits) < 7)
         are_years = re.fullmatch(f"(?:{YEAR.pattern})+", digits) and len(groups) < len(digits)
         is_long = len(digits) >= 7 and not are_years and not scales - {"hundred"}
-        if _is_amount(stream, start, end) and not (is_long and len(groups) > 5):
+        if is_amount(stream, start, end) and not (is_long and len(groups) > 5):
             continue
         has_cue = cued(run[0], CUES) and not (scales and cued(run[0], AMOUNT_CUES))
         if (
@@ -132,7 +132,7 @@ def find_read_back(streams: Sequence[Stream]) -> None:
             digits = read_digits(run := stream[start:end])
             is_part = len(digits) > 2 or (len(run) == 2 and _one_by_one(run))
             is_year = YEAR.fullmatch(digits) and not _one_by_one(run)
-            if is_part and not is_year and digits in hidden and not _is_amount(stream, start, end):
+            if is_part and not is_year and digits in hidden and not is_amount(stream, start, end):
                 mark(run, Kind.NUMBER)
 
 

@@ -9,13 +9,16 @@ from talkprint.anonymization.writers import NUMBERS_ITS_SPEAKERS, WRITERS
 from talkprint.anonymization.writers.corpora import LAYOUTS
 from talkprint.config import CorpusSettings
 from talkprint.corpus import listing, open_format
+from talkprint.corpus.corrections import without_corrections
 from talkprint.corpus.detection import detect_format
+from talkprint.corpus.exclusion import is_file_listed
 from talkprint.corpus.speaker_table import find_table
 from talkprint.errors import UserError
-from talkprint.formats.file_names import files_in, name_files
+from talkprint.formats.file_names import AUDIO_SUFFIXES, files_in, name_files
 from talkprint.formats.spreadsheets import has_header
 from talkprint.formats.text_files import read_lines
 from talkprint.formats.transcripts import READERS, TRANSCRIPT_FORMATS, format_module, read_file
+from talkprint.formats.transcripts.calls import read_calls, transcript_files
 from talkprint.formats.transcripts.table import COLUMNS, METADATA_COLUMNS
 from talkprint.storage.tables import MIXED, SIDE, TURNS, Row, Schema
 
@@ -103,21 +106,51 @@ def _source(name: str, suffix: str) -> Row:
     return {"format": name, "suffix": suffix, "numbered": name in NUMBERS_ITS_SPEAKERS}
 
 
+def _formats_in_folder(corpus: CorpusSettings) -> dict[tuple[str, str], list[str] | None]:
+    """Return the calls that were read in each format, or None for them if there is one format."""
+    path = open_format(corpus)[1]
+    tables = filter(None, [corpus.table or find_table(path), *corpus.metadata])
+    others, by_format = {table.resolve() for table in tables}, dict[tuple[str, str], list[Path]]()
+    for file in without_corrections(transcript_files(path, corpus.references), corpus.corrections):
+        is_read = file.resolve() not in others and not is_file_listed(corpus.exclude, file)
+        if is_read and (written := format_of(file)):
+            by_format.setdefault(written, []).append(file)
+    if len(by_format) < 2:
+        return dict.fromkeys(by_format)
+    heard = {call for call, _ in name_files(files_in(path, AUDIO_SUFFIXES), path).values()}
+    # An RTTM file may only say who speaks in another file, so it comes last.
+    ordered = sorted(by_format, key=lambda written: written[0] == "rttm")
+    return {written: list(read_calls(by_format[written], path, heard)) for written in ordered}
+
+
+def _sources(calls: list[str], corpus: CorpusSettings) -> pl.DataFrame:
+    """Return each call's SOURCE."""
+    usual = (corpus.format, "") if corpus.format in LAYOUTS else TURNS_TABLE
+    own: dict[str, tuple[str, str]] = {}
+    if corpus.format == "turns":
+        usual = next(filter(None, map(format_of, listing.source_files(corpus))), usual)
+    elif corpus.format == "folder":
+        for written, read in _formats_in_folder(corpus).items():
+            own = dict.fromkeys(calls if read is None else read, written) | own
+    rows = [
+        _source(*written)
+        | {"call": call, "has_id": written[0] != "google"}
+        | {"file": number if corpus.format == "folder" else 0}
+        for number, call in enumerate(calls)
+        for written in [own.get(call, usual)]
+    ]
+    return pl.DataFrame(rows, schema={"call": pl.String} | SOURCE)
+
+
 def of_corpus(calls: pl.DataFrame, turns: pl.DataFrame, corpus: CorpusSettings) -> pl.DataFrame:
-    """Return a study's turns as ORIGINALS, to be written in the corpus's format."""
-    written, file = (corpus.format, "") if corpus.format in LAYOUTS else TURNS_TABLE, pl.lit(0)
-    if corpus.format in ("turns", "folder"):
-        formats = filter(None, map(format_of, listing.source_files(corpus)))
-        # A table in a folder may list speakers, and RTTM is for speakers too.
-        written = min(formats, key=lambda f: f[0] in ("table", "rttm"), default=TURNS_TABLE)
-        file = pl.col("call").rank("dense") if corpus.format == "folder" else file
+    """Return a study's turns as ORIGINALS, each call to be written in the format that was read."""
     named = pl.coalesce("speaker", pl.col("^label$"), "side")
     sides = calls.select(*SIDE, "channel", "topic", "sex", "split", label=named)
-    constants = {name: pl.lit(value) for name, value in _source(*written).items()}
+    sources = _sources(sorted(set(turns["call"])), corpus)
     label = pl.coalesce("label", "side")
     return (
         turns.join(sides, on=SIDE, how="left", maintain_order="left")
-        .with_columns(**constants, file=file, has_id=written[0] != "google")
+        .join(sources, on="call", maintain_order="left")
         .with_columns(speaker=label, label=pl.when(label != MIXED).then(label))
         .select(pl.col(name).cast(kind) for name, kind in ORIGINALS.items())
     )

@@ -5,6 +5,7 @@ import random
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 from typing import Self
 
@@ -83,11 +84,15 @@ class Release:
     def counts(self) -> pl.DataFrame:
         return self.copy.findings.group_by("status", "kind").len("spans").sort("status", "kind")
 
-    def write_private_files(self, settings: AnonymizedSystem) -> None:
-        if settings.key:
-            _write_private(self.key(), settings.key)
+    def write_private_files(self, settings: AnonymizedSystem) -> Path | None:
+        """Return where an earlier key now is, if one was in the way."""
         if settings.review:
-            _write_private(self.copy.findings.drop("stand_in"), settings.review)
+            _write_private(to_csv(self.copy.findings.drop("stand_in")), settings.review)
+        if not settings.key:
+            return None
+        earlier = _move_aside(settings.key, key := to_csv(self.key()))
+        _write_private(key, settings.key)
+        return earlier
 
 
 def side_name(side: str, otherwise: str | None) -> str:
@@ -113,9 +118,18 @@ def write_folder(release: Release, folder: Path) -> None:
         write_file(folder / name, content)
 
 
-def _write_private(table: pl.DataFrame, path: Path) -> None:
-    """Write a table that nobody but its owner can read, at any moment."""
+def _move_aside(key: Path, new_text: str) -> Path | None:
+    """Save a key that is about to be replaced, since it is the only mapping of its copy."""
+    if not key.is_file() or key.read_bytes() in (b"", new_text.encode()):
+        return None
+    names = (key.with_stem(f"{key.stem}.old-{number}") for number in count(1))
+    key.chmod(OWNER_ONLY)
+    return key.rename(next(name for name in names if not os.path.lexists(name)))
+
+
+def _write_private(text: str, path: Path) -> None:
+    """Write a file that nobody but its owner can read, at any moment."""
     with atomic(path) as scratch:
         descriptor = os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_EXCL, OWNER_ONLY)
         with os.fdopen(descriptor, "w", encoding="utf-8", newline="") as file:
-            file.write(to_csv(table))
+            file.write(text)

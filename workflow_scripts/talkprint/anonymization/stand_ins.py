@@ -14,7 +14,8 @@ from itertools import groupby, pairwise
 from typing import Self
 
 from talkprint.anonymization.dates import DAY, is_month
-from talkprint.anonymization.numbers import SEPARATORS, YEAR
+from talkprint.anonymization.numbers import REPEATS, SEPARATORS, YEAR
+from talkprint.anonymization.spellings import ALPHABET
 from talkprint.anonymization.tokens import Kind, Token, Turn, adjoins, spans, streams
 from talkprint.anonymization.word_lists import (
     DIGITS,
@@ -38,6 +39,7 @@ class NamePools:
 
     female: list[str]
     male: list[str]
+    unisex: list[str]
     surnames: list[str]
     places: list[str]
     companies: list[str]
@@ -62,7 +64,8 @@ class NamePools:
         )
         sexes = {name.lower(): False for name in male} | {name.lower(): True for name in female}
         coined = free(last, PLACE_ENDINGS), free(last, COMPANY_ENDINGS)
-        return cls(free(female), free(male), free(last), *coined, sexes)
+        unisex = [name for name in female if name in male]
+        return cls(free(female), free(male), free(unisex), free(last), *coined, sexes)
 
 
 def _in_case_of(token: Token, text: str) -> str:
@@ -106,13 +109,13 @@ class StandIns:
     def put(self, call: Sequence[Turn]) -> None:
         by_speaker = streams(call)
         self._names = {t.word for stream in by_speaker for t in stream if t.kind == Kind.PERSON}
+        self._draw_unlisted_first_names(by_speaker)
         for stream in by_speaker:
             for before, token, after in zip(
                 [None, *stream], stream, [*stream[1:], None], strict=False
             ):
-                if token.kind == Kind.PERSON:
+                if token.kind == Kind.PERSON and token.word not in HONORIFICS:
                     token.out = _in_case_of(token, self._person(token.word, before))
-                    token.gap = " " if token.word in HONORIFICS else token.gap
                 elif token.kind == Kind.DATE:
                     token.out = self._date_part(token, after)
                 elif token.kind == Kind.CODE:
@@ -156,12 +159,22 @@ class StandIns:
     def _coined(self) -> str:
         return "".join(map(self._rng.choice, ["bdfklmnprstvz", "aeiou"] * 4)).title()
 
+    def _draw_unlisted_first_names(self, by_speaker: list[list[Token]]) -> None:
+        """Give the first word of a full name a first name, which suits the surname's title."""
+        pools = self._pools
+        pairs = [p for stream in by_speaker for p in pairwise(stream) if p[1].kind == Kind.PERSON]
+        titles = {name.word: title.word for title, name in pairs if title.word in HONORIFICS}
+        full = [(a.word, b.word) for a, b in pairs if a.kind == Kind.PERSON and adjoins(a, b)]
+        others = {*HONORIFICS, *titles, *(last for _, last in full)}
+        for first, last in full:
+            if len(first) > 1 and first not in others and first not in pools.first_names:
+                titled = pools.male if titles.get(last) in ("mr", "mister") else pools.female
+                self._draw(first, titled if last in titles else pools.unisex)
+
     def _person(self, word: str, before: Token | None) -> str:
         pools = self._pools
         if len(word) == 1:
             return self._draw(word, string.ascii_uppercase)
-        if word in HONORIFICS:
-            return self._draw(word, pools.male if word in ("mr", "mister") else pools.female)
         follows = before is not None and (before.kind == Kind.PERSON or before.word in TITLES)
         if follows or word not in pools.first_names:
             return self._draw(word, pools.surnames)
@@ -202,7 +215,12 @@ class StandIns:
             return f"{self._draw(word, self._pools.surnames).lower()}@example.com"
         if "." in word:
             return "example.com"
-        if word.isalpha():
+        for spoken in (DIGITS, TEENS, TENS, sorted(ALPHABET)):
+            if (said := "zero" if word == "oh" else word) in spoken:
+                return _in_case_of(token, self._other(said, spoken))
+        if word in REPEATS:
+            return token.text
+        if word.isalpha() and (len(word) != 2 or word in self._names):
             return _in_case_of(token, self._person(word, None))
         shaped = (
             rng.choice(string.digits if c.isdecimal() else string.ascii_uppercase) for c in word

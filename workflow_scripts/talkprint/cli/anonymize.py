@@ -15,6 +15,7 @@ from talkprint.anonymization.annotation import with_annotations
 from talkprint.anonymization.copies import DOUBTFUL, REPLACED
 from talkprint.anonymization.originals import read_originals
 from talkprint.anonymization.release import Release, write_file, write_folder
+from talkprint.anonymization.tokens import Kind
 from talkprint.anonymization.writers.documents import zipped
 from talkprint.asr.backends.anonymized import AnonymizedSystem, Level
 from talkprint.engine.single_step import provide_environments, run_step
@@ -27,25 +28,51 @@ from talkprint.storage.tables import read_table, read_tables, write_table
 
 CHARACTERS_PER_PROCESS, MOST_PROCESSES = 150_000, 8  # loading the tagger takes seconds
 LIMITS = {
-    "identifiers": "Speakers can still be recognised by how they talk: --level style hides that.",
+    "identifiers": "Speakers can still be recognised by how they talk: --level style reduces that.",
     "style": "The content can still give a speaker away, and the original can be matched to it.",
 }
+SPANS = {  # what to call one, and several
+    Kind.PERSON: ("name", "names"),
+    Kind.PLACE: ("place", "places"),
+    Kind.ORGANISATION: ("organisation", "organisations"),
+    Kind.STREET: ("street", "streets"),
+    Kind.DATE: ("date", "dates"),
+    Kind.NUMBER: ("number", "numbers"),
+    Kind.SPELLING: ("spelt word", "spelt words"),
+    Kind.CODE: ("email or reference", "emails or references"),
+    Kind.TERM: ("listed term", "listed terms"),
+}
+PLACES = {
+    "path": "input",
+    "audio": "audio",
+    "hide": "list of terms to hide",
+    "keep": "list of terms to keep",
+    "output": "output",
+    "key": "key",
+    "review": "review list",
+}
+
+
+def _overlap(name: str, path: Path, other: str, used: Path) -> str:
+    """Say why the place of the option `name` cannot lie in that of `other`."""
+    subject = f"The {PLACES[name]} {path}"
+    reason = "" if name == "output" else " It reveals the real names."
+    if path.resolve() == used.resolve():
+        return f"{subject} is also the {PLACES[other]}. Choose another name for it."
+    wanted = "a folder" if name == "output" else "a place"
+    return f"{subject} is inside the {PLACES[other]} folder.{reason} Choose {wanted} outside it."
 
 
 def _check_places(options: argparse.Namespace) -> None:
     """Refuse to overwrite an input, or to put anything private into what is sent."""
-    given = {"PATH": options.path} | {
-        f"--{name}": getattr(options, name) for name in ("audio", "hide", "keep")
-    }
-    written = {f"--{name}": getattr(options, name) for name in ("output", "key", "review")}
-    for name, path in written.items():
-        for other, used in (given | written).items():
-            if path and used and name != other and path.resolve().is_relative_to(used.resolve()):
-                raise UserError(
-                    f"{name} {path} is, or is inside, {other} {used}. Give it a place of its own."
-                )
-        if path and name != "--output" and path.is_dir():
-            raise UserError(f"{name} {path} is a folder. Give a file, such as {name[2:]}.csv.")
+    places = {name: path for name in PLACES if (path := getattr(options, name))}
+    for name in (name for name in ("output", "key", "review") if name in places):
+        path = places[name]
+        for other, used in places.items():
+            if name != other and path.resolve().is_relative_to(used.resolve()):
+                raise UserError(_overlap(name, path, other, used))
+        if name != "output" and path.is_dir():
+            raise UserError(f"--{name} {path} is a folder. Give a file, such as {name}.csv.")
     if options.output.is_dir() and any(options.output.iterdir()):
         raise UserError(
             f"--output {options.output} is not empty, and must hold nothing but the copy. "
@@ -107,22 +134,35 @@ def _proposals(draft: pl.DataFrame, rewriter: FetchedModel) -> pl.DataFrame:
 
 
 def _summary(release: Release, settings: AnonymizedSystem) -> list[str]:
-    """Say what was done in counts alone, so that this text is safe to send too."""
+    """Say what was done in counts alone, so that this text quotes nothing of the calls."""
     counts = release.counts()
-    replaced = ", ".join(
-        f"{row['kind']} {row['spans']:,}" for row in counts.filter(status=REPLACED).to_dicts()
-    )
-    lines = [
-        f"Calls copied: {release.ids['call'].n_unique():,}. Replaced: {replaced or 'nothing'}."
-    ]
-    if doubtful := counts.filter(status=DOUBTFUL)["spans"].sum():
-        where = "The review file lists them." if settings.review else "--review FILE lists them."
-        lines.append(f"Doubtful spans that were left as they are: {doubtful:,}. {where}")
+    spans = dict(counts.filter(status=REPLACED).select("kind", "spans").rows())
+    replaced = ", ".join(_counted(spans[kind], *SPANS[kind]) for kind in SPANS if kind in spans)
+    calls = _counted(release.ids["call"].n_unique(), "call", "calls")
+    doubts = "No span was doubtful."
+    if doubtful := int(counts.filter(status=DOUBTFUL)["spans"].sum()):
+        left = _counted(doubtful, "doubtful span was", "doubtful spans were")
+        where = f"See {settings.review}." if settings.review else "Add --review FILE for a list."
+        doubts = f"{left} left in the copy. {where}"
     return [
-        *lines,
+        f"Copied {calls}, and replaced {replaced or 'nothing'}.",
+        doubts,
         LIMITS[settings.level],
         "Some names may be missed, so read the copy before you send it.",
     ]
+
+
+def _counted(amount: int, one: str, several: str) -> str:
+    return f"{amount:,} {one if amount == 1 else several}"
+
+
+def _what_to_send(output: Path, private: list[Path]) -> str:
+    if not private:
+        return f"Send only {output}."
+    *others, last = map(str, private)
+    files = f"{', '.join(others)} and {last}" if others else last
+    reveal = "they reveal" if others else "it reveals"
+    return f"Send only {output}. Keep {files} private, because {reveal} the real names."
 
 
 def add_arguments(command: argparse.ArgumentParser) -> None:
@@ -195,10 +235,13 @@ def main(options: argparse.Namespace) -> str:
             write_file(scratch, _as_one_file(dict(release.files()), options.output))
         for recording, spans, name in silence.silenced_copies(release, recordings):
             silence.silence(recording, spans, scratch / name)
-        release.write_private_files(settings)
+        earlier_key = release.write_private_files(settings)
         if options.output.is_dir():  # it is empty, and may be the working directory
             for entry in sorted(scratch.iterdir()):
                 entry.replace(options.output / entry.name)
     if recordings:
         notes.append("The voices in the recordings are not hidden.")
-    return "\n".join([*_summary(release, settings), *notes])
+    if earlier_key:
+        notes.append(f"{settings.key} already existed, so the old file is now {earlier_key}.")
+    private = list(filter(None, (settings.key, earlier_key, settings.review)))
+    return "\n".join([*_summary(release, settings), *notes, _what_to_send(options.output, private)])

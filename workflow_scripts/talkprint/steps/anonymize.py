@@ -74,7 +74,8 @@ def main(
         proposed = read_tables(proposals)
         release = release.rewritten(accepted := rewrites.accepted(proposed))
         spans.append(rewrites.counts(proposed, accepted))
-    release.write_private_files(settings)
+    if earlier := release.write_private_files(settings):
+        print(f"The key of an earlier copy was moved to {earlier}.")
     with atomic(folder) as scratch:
         write_folder(release, scratch)
     copy = release.copy.turns.with_columns(flag=pl.lit(None, pl.String)).select(*TURNS)
