@@ -21,7 +21,6 @@ from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
 import polars as pl
-from talkprint.anonymization.word_lists import TITLES
 from talkprint.corpus.importers import harper_valley, swda
 from talkprint.text.english.numbers import with_digits
 
@@ -134,9 +133,8 @@ def measure_earnings(path: str) -> None:
             changed([word for word, *_ in said], words(copy)),
             counts.setdefault(row["call"], Counter()),
         )
-        for n, (word, person, plain) in enumerate(said):
+        for n, (_, person, plain) in enumerate(said):
             found.update({"PERSON": person, "PERSON gone": person and n in gone})
-            found.update({"PERSON kept as a title": person and n not in gone and word in TITLES})
             found.update({"untagged": plain, "untagged changed": plain and n in gone})
     print(dict(sum(counts.values(), Counter())))
 

@@ -126,8 +126,8 @@ def test_a_stand_in_is_the_same_kind_of_word(marked):
     )
     StandIns(pools := NamePools.avoiding(set(), set()), random.Random(0)).put(call)
     name, thanks, email = (turn.rewritten().rstrip(".").split() for turn in call)
-    assert name[1] in pools.female and name[2] in pools.surnames
-    assert thanks == ["Thanks,", "Mrs.", name[2]]
+    assert name[1] in pools.unisex and name[2] in pools.surnames
+    assert thanks == ["Thanks,", "Mx.", name[2]]
     assert len(email[0]) == 1 and {*email[2:4]} <= set(DIGITS) - {"seven"}
 
 

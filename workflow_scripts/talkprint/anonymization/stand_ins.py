@@ -114,7 +114,9 @@ class StandIns:
             for before, token, after in zip(
                 [None, *stream], stream, [*stream[1:], None], strict=False
             ):
-                if token.kind == Kind.PERSON and token.word not in HONORIFICS:
+                if token.kind == Kind.PERSON and token.word in HONORIFICS:
+                    token.out = _in_case_of(token, "Mx")  # "Mrs" tells a sex and a marriage
+                elif token.kind == Kind.PERSON:
                     token.out = _in_case_of(token, self._person(token.word, before))
                 elif token.kind == Kind.DATE:
                     token.out = self._date_part(token, after)
@@ -160,16 +162,15 @@ class StandIns:
         return "".join(map(self._rng.choice, ["bdfklmnprstvz", "aeiou"] * 4)).title()
 
     def _draw_unlisted_first_names(self, by_speaker: list[list[Token]]) -> None:
-        """Give the first word of a full name a first name, which suits the surname's title."""
+        """Give the first word of a full name a first name that suits either sex."""
         pools = self._pools
         pairs = [p for stream in by_speaker for p in pairwise(stream) if p[1].kind == Kind.PERSON]
-        titles = {name.word: title.word for title, name in pairs if title.word in HONORIFICS}
+        titled = {name.word for title, name in pairs if title.word in HONORIFICS}
         full = [(a.word, b.word) for a, b in pairs if a.kind == Kind.PERSON and adjoins(a, b)]
-        others = {*HONORIFICS, *titles, *(last for _, last in full)}
-        for first, last in full:
+        others = {*HONORIFICS, *titled, *(last for _, last in full)}
+        for first, _ in full:
             if len(first) > 1 and first not in others and first not in pools.first_names:
-                titled = pools.male if titles.get(last) in ("mr", "mister") else pools.female
-                self._draw(first, titled if last in titles else pools.unisex)
+                self._draw(first, pools.unisex)
 
     def _person(self, word: str, before: Token | None) -> str:
         pools = self._pools

@@ -27,7 +27,7 @@ FUNCTION_WORDS = (NEGATIONS | INTERJECTIONS) | words("""
     're 've 'll 'd today tomorrow yesterday everyone everybody anyone anybody someone something
     anything everything actually anyway however maybe gonna wanna gotta let
 """)
-HONORIFICS = words("mr mister mrs missus ms")  # a tag covers them, but a stand-in keeps them
+HONORIFICS = words("mr mister mrs missus ms")  # they count as part of a name
 TITLES = words("mr mister mrs missus ms miss dr doctor prof professor nurse officer uncle aunt")
 MONTHS = tuple(
     "january february march april may june july august september october november december".split()
