@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 from talkprint.asr.backends.simulated import VOCABULARY
 from talkprint.attribution.evaluation import Evaluation
-from talkprint.attribution.idiolect import assessment
+from talkprint.attribution.idiolect import adaptation, assessment
 from talkprint.attribution.idiolect.assessment import cllr_costs
 from talkprint.attribution.idiolect.files import model_file
 from talkprint.attribution.idiolect.fitting import fit, training_set
@@ -94,6 +94,14 @@ def test_another_kind_of_talk_is_adapted_to_or_else_distrusted(model):
 def test_a_few_sides_of_the_usual_talk_leave_the_model_alone(model):
     scorer = Scorer.of(model, sides_of(HOME, range(100, 108)))
     assert not scorer.adapted and scorer.trust > 0.99
+
+
+def test_more_sides_than_can_be_linked_adapt_only_to_another_kind_of_talk(model, monkeypatch):
+    usual, other = (sides_of(talk) for talk in (HOME, AWAY))
+    monkeypatch.setattr(adaptation, "AMPLE_BACKGROUND", len(usual))
+    assert Scorer.of(model, usual).adapted
+    monkeypatch.setattr(adaptation, "CANDIDATES", len(usual) - 1)
+    assert not Scorer.of(model, usual).adapted and Scorer.of(model, other).adapted
 
 
 def test_shuffling_the_test_labels_changes_no_score(study, tmp_path):

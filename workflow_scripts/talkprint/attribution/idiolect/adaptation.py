@@ -17,7 +17,13 @@ from talkprint.attribution.idiolect.learning import (
     variance_of,
     word_range_of,
 )
-from talkprint.attribution.idiolect.neighbours import coherence, links, normalised, sample
+from talkprint.attribution.idiolect.neighbours import (
+    CANDIDATES,
+    coherence,
+    links,
+    normalised,
+    sample,
+)
 from talkprint.attribution.idiolect.recipes import LATEST, RECIPES, Recipe
 from talkprint.attribution.idiolect.space import (
     SIDES_PER_BATCH,
@@ -159,14 +165,16 @@ def _with_own_part(
 def adapt(
     space: Space, speakers: int, background: Sequence[Speech], recipe: Recipe
 ) -> AdaptedSpace | None:
-    """Adapt a space that was learnt from so many speakers, unless the background is too small."""
+    """Adapt a space that was learnt from so many speakers, unless that would not help."""
     sides, words = _background(background)
     if len(sides) < MIN_BACKGROUND or not len(space.scales):
         return None
     halves = _count_halves(sides, space.vocabulary)
     whole = halves[0] + halves[1]
     shift = _shift(space.vectors(whole))
-    if len(sides) < AMPLE_BACKGROUND and shift < LARGE_SHIFT:
+    # Beyond CANDIDATES, a side cannot see most of its matches, so its links are mostly wrong.
+    suits = len(sides) >= AMPLE_BACKGROUND and len(background) <= CANDIDATES
+    if not suits and shift < LARGE_SHIFT:
         return None
     novelty = shift / (shift + USUAL_SHIFT + 1 / len(sides))
     space = _recentred(space, sides, whole, novelty)

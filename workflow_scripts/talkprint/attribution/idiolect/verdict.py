@@ -33,6 +33,7 @@ UNUSED_BACKGROUND = (
     f"in one call). Give {AMPLE_BACKGROUND}, or {MIN_BACKGROUND} if they are clearly unlike the "
     "study's transcripts."
 )
+NEEDLESS_BACKGROUND = "The background was not used: its {:,} sides are like the study's own."
 BACKGROUND_ADVICE = "If they are another kind of talk, give more of that kind with --background."
 TURNS_ADVICE = "Give one speaker's whole turns, one on each line."
 STYLE_ADVICE = "Transcribe it as those were, or give a --background of transcripts like it."
@@ -111,7 +112,8 @@ def compare_texts(
         familiar = [*familiar, *ranked_words(others, min_sides=2)]
     else:
         usual = "the study's transcripts"
-        notes = [UNUSED_BACKGROUND.format(len(others))] if background else []
+        unused = UNUSED_BACKGROUND if len(others) < AMPLE_BACKGROUND else NEEDLESS_BACKGROUND
+        notes = [unused.format(len(others))] if background else []
         norms, others = model.usual, []
     points = scorer.embed([*sides, *others])[:2]
     unbounded = scorer.score_pairs(points[:1], points[1:])
