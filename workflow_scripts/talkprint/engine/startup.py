@@ -126,7 +126,7 @@ def provide_python(workflow: Any, plan: Plan, environment: str) -> Path:
     executes = workflow.execution_settings and not (workflow.dryrun or workflow.touch)
     if workflow.is_main_process and (executes or "--conda-create-envs-only" in sys.argv):
         needs_all = set(workflow.dag_settings.targets or ()) <= {"all", "fetch"}
-        names = plan.environments if needs_all else [environment]
+        names = sorted({environment, *(plan.environments if needs_all else ())})
         try:
             build_missing(map(environment_file, names), _prefix(workflow))
         except UserError as error:
