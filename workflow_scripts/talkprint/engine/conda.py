@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tenacity import retry, stop_after_attempt, wait_exponential
@@ -49,7 +50,8 @@ def _install(prefix: Path) -> None:
     from talkprint.engine import bootstrap
 
     shutil.rmtree(prefix, ignore_errors=True)  # what an interrupted attempt left
-    bootstrap.install(prefix, ["conda=26"])
+    with ThreadPoolExecutor() as pool:  # Snakemake's event loop may be running in this thread
+        pool.submit(bootstrap.install, prefix, ["conda=26"]).result()
 
 
 def _users_conda_is_recent() -> bool:
