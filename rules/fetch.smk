@@ -11,6 +11,13 @@ def shared_folder(kind, key=None):
     return lambda wildcards: home() / "models" / (key or wildcards.key) / kind
 
 
+def decoding_environment(wildcards):
+    """A model is converted where it will run, so that a GPU study needs no CPU build."""
+    sources = plan.recogniser_sources.items()
+    users = [name for name, source in sources if source.key == wildcards.key]
+    return plan.environment_of(next(name for name in users if plan.backends[name].converted))
+
+
 localrules:
     fetch_model,
     fetch_stanza,
@@ -101,7 +108,7 @@ rule convert_whisper:
         **step(
             "fetch.convert_whisper",
             ANY_CODE,
-            environment="whisper",
+            environment=decoding_environment,
             folder=shared_folder("ctranslate2"),
         ),
     shell:
