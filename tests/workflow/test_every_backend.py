@@ -21,7 +21,11 @@ SPEECH = "00009"
 TONE_HEARERS = ("sherpa", "sherpa-beam", "icefall", "cloud", "program", "vendor")
 WAV2VEC2_TWICE = {
     "speechbrain": {"backend": "speechbrain", "model": "speechbrain"},
-    "ctc": {"backend": "transformers", "model": "facebook/wav2vec2-base-960h"},
+    "ctc": {
+        "backend": "transformers",
+        "model": "facebook/wav2vec2-base-960h",
+        "cpu_precision": "float32",  # as SpeechBrain's is
+    },
 }
 
 pytestmark = pytest.mark.slow
