@@ -14,6 +14,7 @@ import polars as pl
 from talkprint import home
 from talkprint.corpus.model import Corpus
 from talkprint.errors import UserError
+from talkprint.pretrained.onnx_sessions import job_threads
 from talkprint.storage.files import atomic, digest, fingerprint
 
 OUTPUTS = Path("results/.audio")
@@ -48,7 +49,7 @@ def run_audio_commands(corpus: Corpus, allowed: bool) -> Corpus:
     if "command" not in corpus.calls:
         return corpus
     calls = dict(corpus.calls.select("command", "call").drop_nulls().rows()) if allowed else {}
-    with ThreadPoolExecutor(int(os.environ.get("OMP_NUM_THREADS", 1))) as pool:
+    with ThreadPoolExecutor(job_threads()) as pool:
         files = dict(zip(calls, pool.map(_run_once, calls, calls.values()), strict=True))
     outputs = pl.col("command").replace_strict(files, default=None, return_dtype=pl.String)
     audio = pl.when(pl.col("command").is_null()).then("audio").otherwise(outputs)

@@ -1,7 +1,6 @@
 """Load a model of any of sherpa-onnx's families, and read its results."""
 
 import json
-import os
 import re
 import subprocess
 import sys
@@ -20,6 +19,7 @@ from talkprint.asr.recogniser import Word, padded
 from talkprint.asr.timed_text import words_of
 from talkprint.config import Device
 from talkprint.errors import UserError
+from talkprint.pretrained.onnx_sessions import job_threads
 
 RATE = 16_000
 SEARCHES = {"greedy": "greedy_search", "modified-beam": "modified_beam_search"}
@@ -106,7 +106,7 @@ def _arguments(system: SherpaSystem, name: str, folder: Path) -> dict[str, Any]:
             "Remove that key."
         )
     arguments |= dict.fromkeys(family.language_options, system.language)
-    return arguments | dict(family.options, num_threads=int(os.environ.get("OMP_NUM_THREADS", 1)))
+    return arguments | dict(family.options, num_threads=job_threads())
 
 
 def _check_language(system: SherpaSystem, name: str, files: dict[str, Path]) -> None:

@@ -1,12 +1,10 @@
 """Synthesise the demo's calls, and pass them through a noisy two-channel telephone line."""
 
 import json
-import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 import polars as pl
 import soundfile
 import soxr
@@ -16,6 +14,7 @@ from talkprint.audio import Samples
 from talkprint.corpus.importers.demo import TABLE
 from talkprint.corpus.importers.demo.script import Call, Speaker, demo_calls
 from talkprint.corpus.importers.demo.voices import FEMALE, MALE
+from talkprint.pretrained.onnx_sessions import job_threads, open_session
 from talkprint.progress import progress
 from talkprint.storage.files import seed_of
 
@@ -65,7 +64,7 @@ def _synthesise(voices: Path, calls: list[Call]) -> Speech:
         return np.concatenate(parts), loaded[voice].config.sample_rate
 
     lines = {_line(c.speakers[n % 2], text) for c in calls for n, text in enumerate(c.turns)}
-    with ThreadPoolExecutor(int(os.environ.get("OMP_NUM_THREADS", "1"))) as pool:
+    with ThreadPoolExecutor(job_threads()) as pool:
         jobs = {line: pool.submit(speak, *line) for line in sorted(lines)}
         return {
             line: jobs[line].result() for line in progress(list(jobs), "speaking the demo", "turns")
@@ -73,10 +72,9 @@ def _synthesise(voices: Path, calls: list[Call]) -> Speech:
 
 
 def _load(model: Path) -> PiperVoice:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # a thread for each turn wastes less
+    session = open_session(str(model), "cpu", threads=1)  # a thread for each turn wastes less
     config = PiperConfig.from_dict(json.loads(Path(f"{model}.json").read_bytes()))
-    return PiperVoice(config=config, session=onnxruntime.InferenceSession(model, options))
+    return PiperVoice(config=config, session=session)
 
 
 def _record(speech: Speech, call: Call) -> tuple[Samples, list[tuple[float, float]]]:
