@@ -3,13 +3,17 @@
 import json
 import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
+from faster_whisper.feature_extractor import FeatureExtractor
 from talkprint.asr.backends.whisper import WhisperSystem, decoder, greedy
 from talkprint.asr.backends.whisper.beam import BeamSearch
 from talkprint.asr.backends.whisper.conversion import convert
+from talkprint.asr.backends.whisper.spectrogram import LogMel
 from talkprint.audio import read_channel
 from talkprint.errors import UserError
 from talkprint.pretrained.records import ModelSource
@@ -40,6 +44,29 @@ def whisper(folder):
 @pytest.fixture(scope="module")
 def windows(whisper):
     return [whisper.prepare(clip, longest=12) for clip in CLIPS]
+
+
+@pytest.mark.parametrize("bands", [80, 128])
+@pytest.mark.parametrize("samples", [1, 6 * RATE + 77, 30 * RATE])
+def test_the_spectrogram_is_faster_whispers_of_the_padded_audio(bands, samples):
+    clip = np.resize(SPEECH[RATE:], samples)
+    expected = FeatureExtractor(bands)(np.pad(clip, (0, 31 * RATE - samples)))[:, :3000]
+    found = LogMel(bands)(clip, 3000)
+    assert found.dtype == np.float32
+    np.testing.assert_allclose(found, expected, atol=2e-4)
+
+
+def test_the_spectrogram_has_the_same_bits_on_any_number_of_threads():
+    script = (
+        "import sys, numpy; from talkprint.asr.backends.whisper.spectrogram import LogMel; "
+        "noise = numpy.random.default_rng(0).random(400_000, 'float32'); "
+        "sys.stdout.buffer.write(LogMel(80)(noise, 3000).tobytes())"
+    )
+    one, two = (
+        subprocess.check_output([sys.executable, "-c", script], env=os.environ | threads)
+        for threads in ({"OMP_NUM_THREADS": "1"}, {"OMP_NUM_THREADS": "2"})
+    )
+    assert one == two
 
 
 def test_tokens_times_and_probabilities_are_ctranslate2s(whisper, folder, windows):

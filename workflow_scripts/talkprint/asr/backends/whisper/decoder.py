@@ -1,4 +1,4 @@
-"""Whisper from audio to words: the spectrogram, and sharing a batch among a search's workers."""
+"""Whisper from audio to words: choosing a context, and sharing a batch among a search's workers."""
 
 import ctypes
 import json
@@ -12,10 +12,10 @@ from pathlib import Path
 import ctranslate2
 import numpy as np
 import tokenizers
-from faster_whisper.feature_extractor import FeatureExtractor
 
 from talkprint.asr.backends.whisper.beam import BeamSearch, gpu_batch
 from talkprint.asr.backends.whisper.search import Rules, Search, Spectrogram
+from talkprint.asr.backends.whisper.spectrogram import HOP, RATE, LogMel
 from talkprint.asr.recogniser import WINDOW_SECONDS, Word
 from talkprint.asr.whisper_languages import writes_spaces
 from talkprint.asr.whisper_words import group_words
@@ -32,14 +32,14 @@ CUDA_LIBRARIES = ("cublas/lib/libcublasLt.so.12", "cublas/lib/libcublas.so.12")
 
 
 class Whisper:
-    rate = 16_000
+    rate = RATE
     fixed_window = True
 
     def __init__(
         self, search: Search, tokenizer: tokenizers.Tokenizer, weights: Weights, system: AudioSystem
     ) -> None:
         self._search, self._workers = search, ThreadPoolExecutor(search.workers)
-        self._features = FeatureExtractor(feature_size=weights["encoder.conv1.weight"].shape[1])
+        self._log_mel = LogMel(bands=weights["encoder.conv1.weight"].shape[1])
         self._words = partial(group_words, spell=tokenizer.decode, spaced=writes_spaces(system))
         full = getattr(system, "context", None) == "full"
         self._shortest = WINDOW_SECONDS if full else SHORTEST_CONTEXT
@@ -48,11 +48,8 @@ class Whisper:
     def prepare(self, window: Samples, longest: float = WINDOW_SECONDS) -> Spectrogram:
         """The encoder's cost is that of its context, however much of it is silence."""
         seconds = math.ceil(min(max(longest + SPARE_SECONDS, self._shortest), WINDOW_SECONDS))
-        size = seconds * self.rate // self._features.hop_length
-        silence = np.zeros(2 * self._features.n_fft, np.float32)
-        mel = self._features(np.concatenate([window, silence]))[:, :size]
-        padded = np.pad(mel, ((0, 0), (0, size - mel.shape[1])), "edge")
-        return Spectrogram(padded, max(len(window) // self._features.hop_length, FEWEST_FRAMES))
+        mel = self._log_mel(window, seconds * RATE // HOP)
+        return Spectrogram(mel, max(len(window) // HOP, FEWEST_FRAMES))
 
     def decode(self, windows: list[Samples]) -> list[list[Word]]:
         return self.decode_prepared(list(map(self.prepare, windows)))
