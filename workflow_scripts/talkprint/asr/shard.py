@@ -1,6 +1,8 @@
 """Transcribe a shard of calls through the cache."""
 
+import threading
 from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import polars as pl
@@ -9,6 +11,7 @@ from talkprint.asr.transcriber import Transcriber
 from talkprint.config.systems import Split
 from talkprint.corpus.model import Corpus
 from talkprint.corpus.scope import needed_by
+from talkprint.pretrained.onnx_sessions import job_threads
 from talkprint.progress import progress
 from talkprint.segmentation.crosstalk.caching import BleedCache
 from talkprint.storage.tables import SIDE, TURNS, Row, read_rows_of, read_table
@@ -32,6 +35,24 @@ def read_shard(
     return corpus.turns.join(sides, on=SIDE).sort("call", "position")
 
 
+def _rows(call: pl.DataFrame, transcriber: Transcriber, bleeds: BleedCache) -> list[Row]:
+    return bleeds.added_to(call.to_dicts()) if transcriber.cancels_crosstalk else call.to_dicts()
+
+
+def _contents(calls: list[pl.DataFrame], transcriber: Transcriber, folder: Path) -> list[object]:
+    """Hashing the audio and finding its crosstalk take longer than a GPU takes to decode it."""
+    own = threading.local()  # a cache's index is not for several threads
+
+    def open_cache() -> None:
+        own.bleeds = BleedCache(folder, transcriber.hash_of)
+
+    def content(call: pl.DataFrame) -> object:
+        return transcriber.content(_rows(call, transcriber, own.bleeds))
+
+    with ThreadPoolExecutor(job_threads(), initializer=open_cache) as threads:
+        return list(threads.map(content, calls))
+
+
 def transcribe_calls(
     turns: pl.DataFrame, transcriber: Transcriber, folder: Path, label: str
 ) -> tuple[pl.DataFrame, list[Row]]:
@@ -41,13 +62,11 @@ def transcribe_calls(
     bleeds, leaky = BleedCache(folder, transcriber.hash_of), set[str]()
 
     def rows_of(number: int) -> list[Row]:
-        rows = calls[number].to_dicts()
-        if transcriber.cancels_crosstalk:
-            rows = bleeds.added_to(rows)
-            leaky.update(row["call"] for row in rows if "bleed" in row)
+        rows = _rows(calls[number], transcriber, bleeds)
+        leaky.update(row["call"] for row in rows if "bleed" in row)
         return rows
 
-    contents = [transcriber.content(rows_of(number)) for number in range(len(calls))]
+    contents = _contents(calls, transcriber, folder)
     finished: dict[int, tuple[pl.DataFrame, Row]] = {}
     requested: list[int] = []
 
