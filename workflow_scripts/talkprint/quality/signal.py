@@ -1,15 +1,19 @@
-"""Mel-frequency cepstral coefficients (MFCCs) and energy from Kaldi, and pitch from Praat."""
+"""Mel-frequency cepstral coefficients (MFCCs) and energy as in Kaldi, and pitch from Praat."""
+
+from functools import cache
 
 import kaldi_native_fbank as kaldi
 import numpy as np
 import parselmouth
+from numpy.lib.stride_tricks import sliding_window_view
 
 from talkprint.asr.recogniser import padded
 from talkprint.audio import Samples
 from talkprint.quality.acoustics import FRAME_SHIFT_SECONDS, Floats
 
 FRAME_SECONDS = 0.02
-CEPSTRA = 12
+CEPSTRA, BANDS, LIFTER, PRE_EMPHASIS = 12, 23, 22, 0.97  # all but the first are Kaldi's defaults
+FRAMES_AT_ONCE = 256
 PITCH_FLOOR, PITCH_CEILING = 75, 500  # Hz
 SHORTEST_SECONDS = 0.1  # Praat needs three periods of the lowest pitch
 
@@ -17,28 +21,44 @@ SHORTEST_SECONDS = 0.1  # Praat needs three periods of the lowest pitch
 def analyse(samples: Samples, rate: int) -> dict[str, Floats]:
     """Return the mean MFCCs, and each frame's log energy and pitch."""
     samples = padded(samples, rate, SHORTEST_SECONDS)
-    frames = _mfcc_frames(samples, rate)
-    centres = np.arange(len(frames)) * FRAME_SHIFT_SECONDS + FRAME_SECONDS / 2
+    mfcc, energy = _mfcc_and_energy(samples, rate)
+    centres = np.arange(len(energy)) * FRAME_SHIFT_SECONDS + FRAME_SECONDS / 2
     pitch = parselmouth.Sound(samples, rate).to_pitch_ac(
         FRAME_SHIFT_SECONDS, PITCH_FLOOR, pitch_ceiling=PITCH_CEILING
     )
     nearest = np.clip(((centres - pitch.x1) / pitch.dx).round().astype(int), 0, pitch.nx - 1)
     return {
-        "mfcc": frames[:, 1:].mean(axis=0),
-        "energy": frames[:, 0],
+        "mfcc": mfcc,
+        "energy": energy,
         "pitch": pitch.selected_array["frequency"][nearest].astype(np.float32),
     }
 
 
-def _mfcc_frames(samples: Samples, rate: int) -> Floats:
-    options = kaldi.MfccOptions()
-    options.num_ceps = 1 + CEPSTRA  # the first is replaced by the log energy
-    options.energy_floor = 1  # digital silence is 0, not an outlier
-    options.frame_opts.samp_freq = rate
-    options.frame_opts.frame_length_ms = 1000 * FRAME_SECONDS
-    options.frame_opts.frame_shift_ms = 1000 * FRAME_SHIFT_SECONDS
-    options.frame_opts.dither = 0
-    extractor = kaldi.OnlineMfcc(options)
-    extractor.accept_waveform(rate, (samples * 2**15).tolist())  # Kaldi expects 16-bit values
-    extractor.input_finished()
-    return np.stack([extractor.get_frame(n) for n in range(extractor.num_frames_ready)])
+def _mfcc_and_energy(samples: Samples, rate: int) -> tuple[Floats, Floats]:
+    """Kaldi's own extractor takes one frame at a time, and four times as long."""
+    window, banks, cosines = _transforms(rate)
+    scaled = samples * np.float32(2**15)  # Kaldi expects 16-bit values
+    frames = sliding_window_view(scaled, len(window))[:: int(FRAME_SHIFT_SECONDS * rate)]
+    energies, log_bands = [], np.zeros(BANDS)
+    for first in range(0, len(frames), FRAMES_AT_ONCE):
+        part = frames[first : first + FRAMES_AT_ONCE]
+        part = part - part.mean(axis=1, keepdims=True)
+        energies.append(np.einsum("ij,ij->i", part, part))
+        part[:, 1:] -= PRE_EMPHASIS * part[:, :-1]  # the window is 0 at the first sample
+        spectra = np.fft.rfft(part * window, 2 * (len(banks) - 1))
+        bands = (np.square(spectra.real) + np.square(spectra.imag)) @ banks
+        log_bands += np.log(np.maximum(bands, np.finfo(np.float32).eps)).sum(axis=0, dtype=float)
+    energy = np.log(np.maximum(np.concatenate(energies), 1))  # digital silence is 0, not an outlier
+    return (log_bands @ cosines / len(frames)).astype(np.float32), energy
+
+
+@cache
+def _transforms(rate: int) -> tuple[Floats, Floats, np.ndarray]:
+    """Return a frame's window, and the matrices from its spectrum to bands, and on to cepstra."""
+    framing, bands = kaldi.FrameExtractionOptions(), kaldi.MelBanksOptions()
+    framing.samp_freq, framing.frame_length_ms, bands.num_bins = rate, 1000 * FRAME_SECONDS, BANDS
+    window = np.array(kaldi.FeatureWindowFunction(framing).window, np.float32)
+    orders = np.arange(1, 1 + CEPSTRA)
+    cosines = np.sqrt(2 / BANDS) * np.cos(np.outer(np.arange(BANDS) + 0.5, orders) * np.pi / BANDS)
+    lifter = 1 + LIFTER / 2 * np.sin(np.pi * orders / LIFTER)
+    return window, kaldi.MelBanks(bands, framing).get_matrix().T, cosines * lifter
