@@ -4,10 +4,12 @@ import os
 import shutil
 from pathlib import Path
 
+import kaldi_native_fbank as kaldi
 import numpy as np
 import pytest
 import torch
 import transformers
+from talkprint.audio import read_channel
 from talkprint.pretrained.networks import llama
 from talkprint.pretrained.records import ModelSource
 from talkprint.quality import signal
@@ -24,6 +26,22 @@ def test_a_tone_has_its_pitch_and_energy_where_it_sounds():
     assert not found["pitch"][:45].any() and not found["energy"][:45].any()
     assert found["pitch"][55:95] == pytest.approx(200, abs=1)
     assert found["energy"][55:] == pytest.approx(np.log(320 * (0.1 * 2**15) ** 2 / 2), abs=0.01)
+
+
+@pytest.mark.parametrize("rate", [8000, 16_000, 22_050])
+def test_cepstra_and_energy_are_kaldis(rate):
+    speech = read_channel(Path("speech.wav"), None, rate)[: 6 * rate] + np.float32(0.01)
+    options = kaldi.MfccOptions()
+    options.energy_floor, framing = 1, options.frame_opts
+    framing.samp_freq, framing.frame_length_ms, framing.dither = rate, 20, 0
+    speech += np.random.default_rng(0).normal(0, 1e-4, len(speech)).astype(np.float32)
+    extractor = kaldi.OnlineMfcc(options)
+    extractor.accept_waveform(rate, (speech * 2**15).tolist())
+    extractor.input_finished()
+    frames = np.stack([extractor.get_frame(n) for n in range(extractor.num_frames_ready)])
+    found = signal.analyse(speech, rate)
+    np.testing.assert_allclose(found["energy"], frames[:, 0], atol=1e-3)
+    np.testing.assert_allclose(found["mfcc"], frames[:, 1:].mean(axis=0), atol=1e-2)
 
 
 @pytest.mark.parametrize("samples", [0, 1, 399, 16_000])
@@ -63,6 +81,7 @@ def test_a_small_llama_scores_as_its_library_does(tmp_path, monkeypatch, tied):
     )
     transformers.LlamaForCausalLM(config).save_pretrained(tmp_path)
     turns = [text.split() for text in ("yes", "i said <|endoftext|> twice", "no " * 70, "yes")]
+    turns += [text.split() for text in ("yes i said", "i said no", "i said", "no i said no")]
     assert llama.can_run(tmp_path)
     ours = LanguageModel("", tmp_path).score(turns, "")
     monkeypatch.setattr(llama, "can_run", lambda folder: False)

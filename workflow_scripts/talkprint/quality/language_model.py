@@ -1,7 +1,7 @@
 """The surprisal (negative log probability) of each word under a causal language model."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -11,14 +11,15 @@ from tokenizers import Tokenizer
 from talkprint.errors import UserError
 from talkprint.pretrained.batches import padded_batches
 from talkprint.pretrained.networks import llama, read_settings
-from talkprint.pretrained.networks.graph import Network
 from talkprint.progress import progress
 from talkprint.quality.features.textual import Surprisal
 
 WORDS_PER_PIECE = 64  # a longer turn is scored in pieces
 MAX_WORD_TOKENS = 12  # the rest is not scored, so that a piece fits any model's context
-TOKENS_IN_BATCH = 160
+TOKENS_IN_BATCH = 512  # with padding
 Piece = tuple[str, ...]
+# Takes texts, and returns the log probabilities of what follows each of their tokens.
+Network = Callable[[list[list[int]]], Sequence[Sequence[np.ndarray]]]
 # The network, what splits each of some words into tokens, and the token that starts a text.
 Loaded = tuple[Network, Callable[[list[str]], list[list[int]]], int]
 
@@ -37,7 +38,7 @@ def _without_torch(folder: Path) -> Loaded | None:
     def split(words: list[str]) -> list[list[int]]:
         return [word.ids for word in tokenizer.encode_batch_fast(words, add_special_tokens=False)]
 
-    return llama.build(folder), split, tokenizer.token_to_id(settings["bos_token"])
+    return llama.Llama(folder), split, tokenizer.token_to_id(settings["bos_token"])
 
 
 def _with_torch(name: str, folder: Path) -> Loaded:
@@ -54,8 +55,10 @@ def _with_torch(name: str, folder: Path) -> Loaded:
         ) from None
 
     @torch.inference_mode()
-    def network(ids: np.ndarray) -> np.ndarray:
-        return model(torch.from_numpy(ids).long(), use_cache=False).logits.log_softmax(-1).numpy()
+    def network(texts: list[list[int]]) -> list[list[np.ndarray]]:
+        """No token sees those after it, so padding at the end needs no mask."""
+        ids = torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, texts)), batch_first=True)
+        return list(map(list, model(ids, use_cache=False).logits.log_softmax(-1).numpy()))
 
     def split(words: list[str]) -> list[list[int]]:
         return tokenizer(words, add_special_tokens=False, split_special_tokens=True)["input_ids"]
@@ -75,7 +78,7 @@ class LanguageModel:
             [tuple(words[n : n + WORDS_PER_PIECE]) for n in range(0, len(words), WORDS_PER_PIECE)]
             for words in turns
         ]
-        pieces = list(dict.fromkeys(chain(*by_turn)))  # replies such as "okay" recur
+        pieces = sorted({*chain(*by_turn)})  # so that a batch's pieces tend to start alike
         tokens = [[t[:MAX_WORD_TOKENS] for t in self._split(_written_form(p))] for p in pieces]
         lengths = np.array([1 + sum(map(len, words)) for words in tokens], int)
         scored: dict[Piece, Surprisal] = {}
@@ -88,15 +91,13 @@ class LanguageModel:
         ]
 
     def _score_batch(self, pieces: list[list[list[int]]]) -> Iterator[Surprisal]:
-        """No token sees those after it, so padding at the end needs no mask."""
         texts = [list(chain(*piece)) for piece in pieces]
-        ids = np.full((len(texts), 1 + max(map(len, texts))), self._start, np.int32)
-        for row, text in zip(ids, texts, strict=True):
-            row[1 : 1 + len(text)] = text
-        for piece, text, predicted in zip(pieces, texts, self._network(ids=ids), strict=True):
+        predictions = self._network([[self._start, *text] for text in texts])
+        for piece, text, predicted in zip(pieces, texts, predictions, strict=True):
             word_of_token = np.repeat(range(len(piece)), [len(word) for word in piece])
-            words = np.bincount(word_of_token, -predicted[range(len(text)), text], len(piece))
-            end = -np.logaddexp.reduce(predicted[len(text), self._endings])
+            surprisals = [-predicted[position][token] for position, token in enumerate(text)]
+            words = np.bincount(word_of_token, surprisals, len(piece))
+            end = -np.logaddexp.reduce(predicted[len(text)][self._endings])
             # Rounding hides the last digits, which differ with the size of the batch.
             yield Surprisal(words.round(2).tolist(), round(float(end), 2))
 

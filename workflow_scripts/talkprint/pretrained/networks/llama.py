@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from talkprint.pretrained.networks import WEIGHTS, agrees, read_settings
-from talkprint.pretrained.networks.graph import CONTRIB, Graph, Network, Value, load_weights
+from talkprint.pretrained.networks.graph import CONTRIB, Floats, Graph, Network, Value, load_weights
 
 MAX_TOKENS = 1024  # in one text
 
@@ -18,21 +18,43 @@ def can_run(folder: Path) -> bool:
     return config.get("model_type") == "llama" and usual and (folder / WEIGHTS).exists()
 
 
-def build(folder: Path) -> Network:
-    """The network takes `ids`, texts by tokens, and gives the next token's log probabilities.
+class Llama:
+    """It stays in float32: a few huge activations put int8 off by several nats a token."""
 
-    It stays in float32: a few huge activations put int8 off by several nats a token.
-    """
+    def __init__(self, folder: Path) -> None:
+        self._network = _build(folder)
+
+    def __call__(self, texts: list[list[int]]) -> list[list[Floats]]:
+        """Return the log probabilities of what follows each token of each text.
+
+        A token sees only those before it, so texts that start alike share that part of the work.
+        """
+        rows = np.zeros((len(texts), max(map(len, texts))), np.int32)
+        known: dict[tuple[int, int], int] = {}  # by the row before it and its token
+        ids, places = list[int](), list[int]()
+        for number, text in enumerate(texts):
+            row = -1
+            for position, token in enumerate(text):
+                rows[number, position] = row = known.setdefault((row, token), len(ids))
+                if row == len(ids):
+                    ids.append(token)
+                    places.append(number * rows.shape[1] + position)
+        predicted = self._network(ids=np.array(ids), places=np.array(places), rows=rows)
+        return [[predicted[n] for n in own[: len(t)]] for own, t in zip(rows, texts, strict=True)]
+
+
+def _build(folder: Path) -> Network:
+    """`ids` has a token for each row. Attention lays the `rows` out as texts, at their `places`."""
     config, graph = (
         read_settings(folder / "config.json"),
         Graph(load_weights(folder, "model"), int8=False),
     )
     heads = config["num_attention_heads"]
     shared_heads = config.get("num_key_value_heads") or heads
-    ids = graph.input("ids", np.int32, "texts", "tokens")
-    shape = graph.op("Concat", graph.op("Shape", ids), [-1], axis=0)
-    length = graph.op("CastLike", graph.op("Squeeze", graph.op("Shape", ids, start=1)), ids)
-    lasts = graph.op("Expand", graph.op("Sub", length, np.int32(1)), graph.op("Shape", ids, end=1))
+    ids, places = (graph.input(name, np.int64, "rows") for name in ("ids", "places"))
+    rows = graph.input("rows", np.int32, "texts", "tokens")
+    length = graph.op("CastLike", graph.op("Squeeze", graph.op("Shape", rows, start=1)), rows)
+    lasts = graph.op("Expand", graph.op("Sub", length, np.int32(1)), graph.op("Shape", rows, end=1))
     rotation = [graph.constant(values) for values in _rotation(config)]
 
     def norm(x: Value, name: str) -> Value:
@@ -40,13 +62,13 @@ def build(folder: Path) -> Network:
         return graph.op("SimplifiedLayerNormalization", x, gain, epsilon=config["rms_norm_eps"])
 
     embeddings = graph.weight("embed_tokens.weight")
-    x = graph.op("Flatten", graph.op("Gather", embeddings, ids), axis=2)
+    x = graph.op("Gather", embeddings, ids)
     for layer in (f"layers.{n}" for n in range(config["num_hidden_layers"])):
         y = norm(x, f"{layer}.input_layernorm")
         parts = (graph.linear(y, f"{layer}.self_attn.{part}_proj") for part in "qkv")
         mixed = graph.op(
             "GroupQueryAttention",
-            *(graph.op("Reshape", part, shape) for part in parts),
+            *(graph.op("Gather", part, rows) for part in parts),
             *("", ""),  # no earlier keys and values
             lasts,
             length,
@@ -57,7 +79,7 @@ def build(folder: Path) -> Network:
             do_rotary=1,
             domain=CONTRIB,
         )
-        mixed = graph.op("Flatten", mixed, axis=2)
+        mixed = graph.op("Gather", graph.op("Flatten", mixed, axis=2), places)
         x = graph.op("Add", graph.linear(mixed, f"{layer}.self_attn.o_proj"), x)
         y = norm(x, f"{layer}.post_attention_layernorm")
         gate, up = (graph.linear(y, f"{layer}.mlp.{part}_proj") for part in ("gate", "up"))
@@ -65,7 +87,7 @@ def build(folder: Path) -> Network:
         x = graph.op("Add", graph.linear(wide, f"{layer}.mlp.down_proj"), x)
     head = graph.weight("lm_head.weight") if graph.has("lm_head.weight") else embeddings
     logits = graph.product(norm(x, "norm"), head)
-    return graph.compile(graph.op("Reshape", graph.op("LogSoftmax", logits), shape))
+    return graph.compile(graph.op("LogSoftmax", logits))
 
 
 def _rotation(config: dict[str, Any]) -> list[np.ndarray]:
