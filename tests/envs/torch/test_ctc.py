@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+import soxr
 import torch
 import transformers
 from talkprint.asr import backend_of
@@ -17,6 +18,8 @@ from talkprint.asr.model_transcriber import ModelTranscriber
 from talkprint.asr.shard import transcribe_calls
 from talkprint.audio import read_channel
 from talkprint.errors import UserError
+from talkprint.pretrained.networks.convolutions import Convolutions
+from talkprint.pretrained.networks.graph import load_weights
 from talkprint.pretrained.records import FetchedModel, ModelSource
 from talkprint.quality import acoustic_analysis
 from talkprint.quality.aligner import Aligner
@@ -119,11 +122,35 @@ def test_every_variant_gives_the_librarys_logits(tmp_path, kind, settings, runne
     model, ours = stand_in(tmp_path, kind, **settings), load("float32", tmp_path)
     assert type(ours) is runner and system_in("auto").for_model(tmp_path).cpu_precision == auto
     # Lengths on both sides of a frame's end, and of a chunk's.
-    clips = [SPEECH[8000 : 8000 + samples] for samples in (1600, 5199, 5200, 5519, 5520, 33_333)]
+    lengths = 1600, 10_319, 10_320, 10_639, 10_640, 33_333
+    clips = [SPEECH[8000 : 8000 + samples] for samples in lengths]
     for clip, logits in zip(clips, ours.logits(clips), strict=True):
         np.testing.assert_allclose(logits, library_logits(model, clip), atol=2e-3)
     error = load("int8", tmp_path).logits(clips[-1:])[0] - logits
     assert 1e-4 < error.std() < 0.15 * logits.std()
+
+
+@pytest.mark.parametrize("telephone", [False, True])
+def test_the_front_end_in_int8_is_close_to_the_librarys(telephone):
+    clip = soxr.resample(soxr.resample(LONG, 16_000, 8000), 8000, 16_000) if telephone else LONG
+    clip = clip[:64_000] / clip.std()
+    model = transformers.AutoModelForCTC.from_pretrained(PUBLISHED).wav2vec2
+    ours = Convolutions(load_weights(PUBLISHED, "wav2vec2"), model.config.to_dict(), int8=True)
+    with torch.no_grad():
+        expected = model.feature_extractor(torch.tensor(clip[None]))[0].T
+        expected, found = (
+            model.feature_projection(x)[0] for x in (expected, torch.tensor(ours(clip)))
+        )
+    assert (found - expected).std() < 0.1 * expected.std()
+
+
+def test_words_after_a_long_pause_keep_their_times(default):
+    noise = np.random.default_rng(0).normal(0, SPEECH.std() / 300, 48_000).astype(np.float32)
+    clip = np.concatenate([noise, SPEECH[:48_000], noise])
+    [rough], [precise] = (model.logits([clip]) for model in (default, load("float32")))
+    assert rough.shape == precise.shape and len(np.unique(rough, axis=0)) < 0.6 * len(rough)
+    rough, precise = (np.flatnonzero(logits.argmax(-1) > 4) for logits in (rough, precise))
+    assert rough[[0, -1]] == pytest.approx(precise[[0, -1]], abs=2)
 
 
 def test_cut_off_weights_are_named(tmp_path):

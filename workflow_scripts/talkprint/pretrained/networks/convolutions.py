@@ -2,6 +2,7 @@
 
 In 8 bits they would add word errors, since a few channels are ten times louder than the others and
 drown them in rounding noise. So the loudest eighth of each layer's channels stays in float32.
+After a group norm, the first two layers are cheaper still: see `split_layer`.
 """
 
 from collections.abc import Iterator
@@ -12,10 +13,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from talkprint.pretrained.networks.graph import Floats, Graph, Value
+from talkprint.pretrained.networks.split_layer import SplitLayer, varied_noises
 from talkprint.pretrained.weights import Weights
 
 LAYER = "feature_extractor.conv_layers.{}"
-FRAMES_PER_CHUNK = 16  # the layers' outputs for these stay in a core's own cache
+FRAMES_PER_CHUNK = 32  # fewer mean more calls, and more would not stay in the CPU's cache
 EPSILON = 1e-5  # of the norms here, whatever the config says
 BLOCKS = 8  # of channels, of which the first is the loudest
 NOISE_SAMPLES = 16_000
@@ -30,17 +32,22 @@ class Convolutions:
         self._hop = prod(strides)
         self._reach = 1 + sum((size - 1) * prod(strides[:n]) for n, size in enumerate(kernels))
         self._graph = Graph(weights, int8=False)
+        self._split: SplitLayer | None = None
         if int8:
             self._graph = Graph(self._loudest_first(weights), int8=True)
+        if int8 and self._by_group:
+            second, third = (self._graph.weight(f"{LAYER.format(n)}.conv.weight") for n in (1, 2))
+            self._split = SplitLayer(second, third, map(self._first_layer, varied_noises()))
         *_, frames = self._layers()
         self._network = self._graph.compile(frames, threads=1)
 
     def __call__(self, samples: Floats) -> Floats:
         patches, filters = self._first_layer(samples)
+        factors = self._split.factors(filters) if self._split else {"filters": filters}
         step, overlap = FRAMES_PER_CHUNK * self._hop, self._reach - self._hop
         firsts = range(0, len(patches) - self._reach + 1, step)
         chunks = (patches[first : first + step + overlap] for first in firsts)
-        return np.concatenate([self._network(patches=chunk, filters=filters) for chunk in chunks])
+        return np.concatenate([self._network(patches=chunk, **factors) for chunk in chunks])
 
     def _first_layer(self, samples: Floats) -> tuple[Floats, Floats]:
         """Return its two factors. A group norm is folded in, as it follows from the samples."""
@@ -51,21 +58,26 @@ class Convolutions:
             patches = patches - patches.mean(axis=0, dtype=np.float64)
             variance = (patches.T @ patches / len(patches) @ filters * filters).sum(axis=0)
             gain = self._graph.weight(f"{LAYER.format(0)}.layer_norm.weight")
-            filters = filters * gain / np.sqrt(variance + EPSILON)
+            shift = self._graph.weight(f"{LAYER.format(0)}.layer_norm.bias")
+            filters = np.vstack([filters * gain / np.sqrt(variance + EPSILON), shift])
+            patches = np.column_stack([patches, np.ones(len(patches))])
         return patches.astype(np.float32, order="C"), filters.astype(np.float32, order="C")
 
     def _layers(self) -> Iterator[Value]:
-        graph, (kernel, _) = self._graph, self._sizes[0]
-        patches = graph.input("patches", np.float32, "patches", kernel)
-        x = graph.op("MatMul", patches, graph.input("filters", np.float32, kernel, "channels"))
+        graph = self._graph
+        patches = graph.input("patches", np.float32, "patches", "taps")
+        x = graph.op("MatMul", patches, graph.input("filters", np.float32, "taps", "channels"))
         for number, (_, stride) in enumerate(self._sizes):
             layer = LAYER.format(number)
-            if number:
+            if self._split and number == 0:
+                continue
+            if self._split and number == 1:
+                x = self._split.convolve(graph, patches, x, stride)
+            elif number:
                 x = _convolve(graph, x, graph.weight(f"{layer}.conv.weight"), stride)
-            if self._by_group:  # centring has removed the first layer's own bias
-                x = graph.add_bias(x, f"{layer}.conv" if number else f"{layer}.layer_norm")
-            else:
+            if number or not self._by_group:  # centring has removed the first layer's own bias
                 x = graph.add_bias(x, f"{layer}.conv")
+            if not self._by_group:
                 x = graph.layer_norm(x, f"{layer}.layer_norm", EPSILON)
             yield (x := graph.gelu(x))
 

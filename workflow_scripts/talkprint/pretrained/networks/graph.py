@@ -20,7 +20,7 @@ CONTRIB = "com.microsoft"  # the domain of ONNX Runtime's own operators
 OPERATOR_SETS = [helper.make_opsetid("", 21), helper.make_opsetid(CONTRIB, 1)]
 IR_VERSION = 10
 LARGE_BYTES = 4096
-STEPS, INPUT_ZERO, TINY = 127, 128, 1e-20
+STEPS, INPUT_ZERO, TINY = 127, np.uint8(128), 1e-20
 SMOOTHING = 0.75
 FIX = "Download or save the model again."
 
@@ -35,14 +35,18 @@ def load_weights(folder: Path, body: str) -> Weights:
 
 
 class Graph:
-    """Activations are matrices, with a row for each token or frame of a batch."""
+    """Activations are matrices, with a row for each token or frame of a batch.
 
-    def __init__(self, weights: Weights, int8: bool) -> None:
-        self._weights, self._int8 = weights, int8
+    If a network is `unbatched`, a layer norm's rows share one scale, which is quicker.
+    """
+
+    def __init__(self, weights: Weights, int8: bool, unbatched: bool = False) -> None:
+        self._weights, self.int8, self._unbatched = weights, int8, unbatched
         self._inputs: list[Any] = []
         self._nodes: list[Any] = []
         self._constants: dict[Value, np.ndarray] = {}
         self._quantised: dict[Value, tuple[Value, Value]] = {}
+        self._quantised_whole: dict[Value, list[Value]] = {}
         self._evened: dict[Value, tuple[Value, Floats]] = {}
 
     def has(self, name: str) -> bool:
@@ -60,10 +64,13 @@ class Graph:
 
     def op(self, kind: str, *inputs: Any, outputs: int = 1, **attributes: Any) -> Value:
         """Add an operator, and return its first output. Numbers and arrays become constants."""
+        return self._add(kind, inputs, outputs, attributes)[0]
+
+    def _add(self, kind: str, inputs: Any, outputs: int, attributes: dict[str, Any]) -> list[Value]:
         names = [x if isinstance(x, Value) else self.constant(x) for x in inputs]
         results = [f"{kind}_{len(self._nodes)}_{n}" for n in range(outputs)]
         self._nodes.append(helper.make_node(kind, names, results, **attributes))
-        return results[0]
+        return results
 
     def constant(self, values: Any) -> Value:
         name = f"constant_{len(self._constants)}"
@@ -72,22 +79,43 @@ class Graph:
         return name
 
     def linear(self, x: Value, name: str, exact: bool = False) -> Value:
-        return self.add_bias(self.product(x, self.weight(f"{name}.weight"), exact), name)
+        weight = self.weight(f"{name}.weight")
+        if self._unbatched and x in self._evened and not exact:
+            x, factors = self._evened[x]
+            bias = self.weight(f"{name}.bias")
+            return self.whole_product(self.quantise_whole(x), weight * factors, bias)
+        return self.add_bias(self.product(x, weight, exact), name)
 
     def add_bias(self, x: Value, name: str) -> Value:
         return self.op("Add", x, self.weight(f"{name}.bias")) if self.has(f"{name}.bias") else x
 
     def product(self, x: Value, weight: Floats, exact: bool = False) -> Value:
         """Multiply by a matrix that has a row for each output."""
-        if exact or not self._int8:
+        if exact or not self.int8:
             return self.op("FusedMatMul", x, weight, transB=1, domain=CONTRIB)
         if x in self._evened:
             x, factors = self._evened[x]
             weight = weight * factors
-        whole, steps = quantised(weight)
         rows, row_steps = self._quantise_rows(x)
-        operands = rows, whole.T, 1.0, steps, np.uint8(INPUT_ZERO)
-        return self.op("Mul", self.op("MatMulIntegerToFloat", *operands, domain=CONTRIB), row_steps)
+        return self.op("Mul", self.whole_product([rows, 1.0, INPUT_ZERO], weight), row_steps)
+
+    def unsigned_product(self, x: Value, weight: Floats) -> Value:
+        """Multiply in 8 bits, which are twice as fine if no value of `x` is negative."""
+        column = self.op("Mul", self.op("Max", self.op("ReduceMax", x, [1]), TINY), 1 / 255)
+        rows = self.op("QuantizeLinear", x, self.op("Squeeze", column, [1]), axis=0)
+        return self.op("Mul", self.whole_product([rows, 1.0, np.uint8(0)], weight), column)
+
+    def whole_product(self, x: Sequence[Any], weight: Floats, bias: Floats | None = None) -> Value:
+        """`x` is a matrix of bytes, the step that they all share, and the byte that means 0."""
+        (rows, step, zero), (whole, steps) = x, quantised(weight)
+        added = () if bias is None else ("", bias)
+        operands = rows, whole.T, step, steps, zero, *added
+        return self.op("MatMulIntegerToFloat", *operands, domain=CONTRIB)
+
+    def quantise_whole(self, x: Value) -> list[Value]:
+        if x not in self._quantised_whole:
+            self._quantised_whole[x] = self._add("DynamicQuantizeLinear", [x], 3, {})
+        return self._quantised_whole[x]
 
     def _quantise_rows(self, x: Value) -> tuple[Value, Value]:
         """Give each row its own scale, so that neither a loud frame nor the batch can change it."""
@@ -96,20 +124,26 @@ class Graph:
             peaks = self.op("Max", highest, self.op("Neg", lowest), TINY)
             column = self.op("Mul", peaks, 1 / STEPS)
             steps = self.op("Squeeze", column, [1])
-            zeros = self.op("Expand", np.uint8(INPUT_ZERO), self.op("Shape", steps))
+            zeros = self.op("Expand", INPUT_ZERO, self.op("Shape", steps))
             self._quantised[x] = self.op("QuantizeLinear", x, steps, zeros, axis=0), column
         return self._quantised[x]
 
     def layer_norm(self, x: Value, name: str, epsilon: float) -> Value:
         scale, shift = self.weight(f"{name}.weight"), self.weight(f"{name}.bias")
         y = self.op("LayerNormalization", x, scale, shift, epsilon=epsilon)
-        if self._int8:
+        if self.int8:
             # A channel with a large gain would use up a row's 8 bits. As in SmoothQuant, products
             # take it turned down, with their weights turned up to match.
             sizes = np.hypot(scale, shift)
             factors = np.maximum(sizes / np.median(sizes), 1) ** SMOOTHING
             self._evened[y] = self.op("Mul", y, 1 / factors), factors
         return y
+
+    def windows(self, x: Value, size: int, stride: int) -> Value:
+        """Return a row for each place of a convolution, which holds `size` rows of `x`."""
+        stop = self.op("Sub", self.op("Squeeze", self.op("Shape", x, end=1)), size - 1)
+        firsts = self.op("Unsqueeze", self.op("Range", 0, stop, stride), [1])
+        return self.op("Flatten", self.op("Gather", x, self.op("Add", firsts, np.arange(size))))
 
     def gelu(self, x: Value) -> Value:
         return self.op("Gelu", x)
