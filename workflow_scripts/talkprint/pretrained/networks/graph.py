@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,7 @@ IR_VERSION = 10
 LARGE_BYTES = 4096
 STEPS, INPUT_ZERO, TINY = 127, np.uint8(128), 1e-20
 SMOOTHING = 0.75
+HEADROOM = 1.3  # beyond the range of a channel's examples
 FIX = "Download or save the model again."
 
 
@@ -32,6 +33,14 @@ def load_weights(folder: Path, body: str) -> Weights:
     except ValueError as error:
         raise UserError(f"The model in {folder} did not load ({error}). {FIX}") from None
     return {name.removeprefix(f"{body}."): values for name, values in weights.items()}
+
+
+class Rounded(NamedTuple):
+    """A matrix in 8 bits with no scale for each row. It stands for `whole * factors + centres`."""
+
+    whole: Sequence[Any]  # as `Graph.whole_product` takes it
+    factors: Floats
+    centres: Floats
 
 
 class Graph:
@@ -46,7 +55,7 @@ class Graph:
         self._nodes: list[Any] = []
         self._constants: dict[Value, np.ndarray] = {}
         self._quantised: dict[Value, tuple[Value, Value]] = {}
-        self._quantised_whole: dict[Value, list[Value]] = {}
+        self._rounded: dict[Value, Rounded] = {}
         self._evened: dict[Value, tuple[Value, Floats]] = {}
 
     def has(self, name: str) -> bool:
@@ -80,10 +89,10 @@ class Graph:
 
     def linear(self, x: Value, name: str, exact: bool = False) -> Value:
         weight = self.weight(f"{name}.weight")
-        if self._unbatched and x in self._evened and not exact:
-            x, factors = self._evened[x]
-            bias = self.weight(f"{name}.bias")
-            return self.whole_product(self.quantise_whole(x), weight * factors, bias)
+        if x in self._rounded and not exact:
+            whole, factors, centres = self._rounded[x]
+            bias = self.weight(f"{name}.bias") + weight @ centres
+            return self.whole_product(whole, weight * factors, bias)
         return self.add_bias(self.product(x, weight, exact), name)
 
     def add_bias(self, x: Value, name: str) -> Value:
@@ -113,9 +122,7 @@ class Graph:
         return self.op("MatMulIntegerToFloat", *operands, domain=CONTRIB)
 
     def quantise_whole(self, x: Value) -> list[Value]:
-        if x not in self._quantised_whole:
-            self._quantised_whole[x] = self._add("DynamicQuantizeLinear", [x], 3, {})
-        return self._quantised_whole[x]
+        return self._add("DynamicQuantizeLinear", [x], 3, {})
 
     def _quantise_rows(self, x: Value) -> tuple[Value, Value]:
         """Give each row its own scale, so that neither a loud frame nor the batch can change it."""
@@ -128,16 +135,31 @@ class Graph:
             self._quantised[x] = self.op("QuantizeLinear", x, steps, zeros, axis=0), column
         return self._quantised[x]
 
-    def layer_norm(self, x: Value, name: str, epsilon: float) -> Value:
+    def layer_norm(
+        self, x: Value, name: str, epsilon: float, examples: Floats | None = None
+    ) -> Value:
+        """Rows of `examples` of the result let int8 fix its scales beforehand, which is quicker."""
         scale, shift = self.weight(f"{name}.weight"), self.weight(f"{name}.bias")
         y = self.op("LayerNormalization", x, scale, shift, epsilon=epsilon)
-        if self.int8:
-            # A channel with a large gain would use up a row's 8 bits. As in SmoothQuant, products
-            # take it turned down, with their weights turned up to match.
-            sizes = np.hypot(scale, shift)
-            factors = np.maximum(sizes / np.median(sizes), 1) ** SMOOTHING
-            self._evened[y] = self.op("Mul", y, 1 / factors), factors
+        if self.int8 and examples is not None:
+            self._rounded[y] = self._round_like(y, examples)
+        elif self.int8:
+            factors = _evening(np.hypot(scale, shift))
+            evened = self.op("Mul", y, 1 / factors)
+            self._evened[y] = evened, factors
+            if self._unbatched:
+                whole = self.quantise_whole(evened)
+                self._rounded[y] = Rounded(whole, factors, np.zeros_like(factors))
         return y
+
+    def _round_like(self, x: Value, examples: Floats) -> Rounded:
+        lowest, highest = examples.min(axis=0), examples.max(axis=0)
+        centres, reaches = (highest + lowest) / 2, (highest - lowest) / 2 * HEADROOM + TINY
+        factors = _evening(reaches)
+        evened = self.op("Mul", self.op("Sub", x, centres), 1 / factors)
+        step = float((reaches / factors).max()) / STEPS
+        whole = self.op("QuantizeLinear", evened, step, INPUT_ZERO)
+        return Rounded([whole, step, INPUT_ZERO], factors, centres)
 
     def windows(self, x: Value, size: int, stride: int) -> Value:
         """Return a row for each place of a convolution, which holds `size` rows of `x`."""
@@ -172,6 +194,14 @@ class Graph:
         model = helper.make_model(graph, opset_imports=OPERATOR_SETS, ir_version=IR_VERSION)
         session = open_session(model.SerializeToString(), "cpu", large, threads)
         return lambda **inputs: session.run(None, inputs)
+
+
+def _evening(sizes: Floats) -> Floats:
+    """Return how far to turn each channel down, and its weights up, as in SmoothQuant.
+
+    A large channel would otherwise use up a row's 8 bits.
+    """
+    return np.maximum(sizes / np.median(sizes), 1) ** SMOOTHING
 
 
 def quantised(weight: Floats) -> tuple[NDArray[np.int8], Floats]:
