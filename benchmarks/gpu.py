@@ -2,10 +2,11 @@
 
 python benchmarks/gpu.py HARPER_VALLEY FOLDER [--model ID] [--calls N] [--only NAME ...]
 
-All get the same model in float16, greedy search, word times and four CPU threads. The calls are
-tiled from Harper Valley, and each has 347 s of speech. Times include reading the audio; those of
-the whole process also include starting and loading the model. No workflow is planned, so this can
-run on a cluster's node or in a container.
+All get the same model in float16, greedy search, word times and four CPU cores. The calls are
+tiled from Harper Valley, and each has 347 s of speech. Times include reading the audio. Those of
+the whole process also include starting and loading the model, and for talkprint looking for
+crosstalk and writing the cache. No workflow is planned, so this can run on a cluster's node or in
+a container.
 """
 
 import argparse
@@ -26,7 +27,12 @@ from talkprint.pretrained.download import fetch
 from talkprint.pretrained.records import ModelSource
 from talkprint.storage.tables import read_metadata, write_table
 
-ENVIRONMENTS = {"talkprint": "whisper", "faster-whisper": "whisper", "transformers": "torch"}
+ENVIRONMENTS = {
+    "talkprint": "whisper",
+    "faster-whisper": "whisper",
+    "faster-whisper-threads": "whisper",
+    "transformers": "torch",
+}
 PEERS = Path(__file__).with_name("peers") / "recognisers.py"
 
 
@@ -87,7 +93,7 @@ class Bench:
         """Return the seconds that decoding took, and those of the whole process."""
         device = self.options.device
         if name != "talkprint":
-            model = self.converted if name == "faster-whisper" else self.original
+            model = self.converted if ENVIRONMENTS[name] == "whisper" else self.original
             python = self.python(ENVIRONMENTS[name])
             whole = self.run(python, "-P", PEERS, name, self.folder, model, device, out)
             return read_metadata(out)["seconds"][0], whole
@@ -120,12 +126,13 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=4)
     parser.add_argument("--python", type=Path, help="run all in this Python, and build nothing")
     bench = Bench(options := parser.parse_args())
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: options.threads])  # as SLURM would
     print(f"{(hours := bench.prepare()):.2f} hours of speech")
-    print(f"{'':16}{'seconds':>10}{'hours an hour':>15}{'cpWER':>8}{'whole process':>15}")
+    print(f"{'':24}{'seconds':>10}{'hours an hour':>15}{'cpWER':>8}{'whole process':>15}")
     for name in options.only:
         seconds, whole = bench.transcribe(name, out := bench.folder / f"{name}.parquet")
         rate, errors = 3600 * hours / seconds, cpwer(bench.reference, out)
-        print(f"{name:16}{seconds:10.2f}{rate:15.0f}{errors:8.3f}{whole:15.2f}", flush=True)
+        print(f"{name:24}{seconds:10.2f}{rate:15.0f}{errors:8.3f}{whole:15.2f}", flush=True)
 
 
 if __name__ == "__main__":
