@@ -15,14 +15,14 @@ if not workflow.overwrite_configfiles:
 plan = startup.start(workflow, config)
 
 
-# What the stages share: helpers, the paths that join them, and the list of result tables.
+# What the stages share: helpers, the paths that join them, the list of result tables, and tidying.
 include: "rules/common.smk"
 include: "rules/paths.smk"
 include: "rules/tables.smk"
+include: "rules/tidying.smk"
 # The stages. None uses a name from another, so their order does not matter.
 include: "rules/fetch.smk"
 include: "rules/corpus.smk"
-include: "rules/segments.smk"
 include: "rules/crosstalk.smk"
 include: "rules/voices.smk"
 include: "rules/trials.smk"
@@ -32,14 +32,23 @@ include: "rules/speakers.smk"
 include: "rules/consensus.smk"
 include: "rules/few_references.smk"
 include: "rules/masking.smk"
-include: "rules/embedding.smk"
-include: "rules/probing.smk"
-include: "rules/generalization.smk"
-include: "rules/quality.smk"
-include: "rules/idiolect.smk"
-include: "rules/anonymize.smk"
 include: "rules/report.smk"
 include: "rules/calls.smk"
+
+
+# Every start parses the rules, so a study leaves out the larger stages that it has no use for.
+for stage, is_used in {
+    "segments": plan.segment_shards,
+    "embedding": plan.runs("attribution"),
+    "probing": plan.runs("attribution"),
+    "generalization": plan.runs("attribution"),
+    "quality": plan.runs("quality"),
+    "idiolect": plan.has_idiolect or plan.splits_sides,
+    "anonymize": plan.copies,
+}.items():
+    if is_used:
+
+        include: f"rules/{stage}.smk"
 
 
 rule all:

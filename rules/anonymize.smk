@@ -1,8 +1,6 @@
 # Make each anonymised copy, and measure it. Its attackers are fitted by the rules of attribution,
 # to which a copy is one more transcript.
 
-import shutil
-
 from talkprint.storage.files import fingerprint
 
 ANNOTATIONS = DATA + "/annotations/{system}/{shard}.parquet"
@@ -33,19 +31,6 @@ def copy_version(wildcards):
 def proposals_of(wildcards):
     shards = plan.shards if settings.systems[wildcards.system].rewriter else []
     return expand(PROPOSALS, system=wildcards.system, shard=shards)
-
-
-def remove_stale_copies():
-    """All that is in the folder must be safe to send, as the config now has it."""
-    for folder in Path(RESULTS, SHARE_FOLDER).glob("*"):
-        if folder.name not in plan.copies and Path(TRANSCRIPT.format(system=folder.name)).exists():
-            shutil.rmtree(folder)
-
-
-def tidy_copies():
-    """Snakemake leaves a file of its own in each folder that a job makes."""
-    for copy in plan.copies:
-        Path(SHARED_COPY.format(system=copy), ".snakemake_timestamp").unlink(missing_ok=True)
 
 
 def probes_of(wildcards):

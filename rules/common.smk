@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shlex
 from functools import cache
@@ -6,11 +7,13 @@ from functools import cache
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
+from talkprint import steps
 from talkprint.engine.environments import pins_digest
 from talkprint.engine.warm_start import KEEP_MEMORY
 from talkprint.home import OWN_ENVIRONMENT, PACKAGE
 from talkprint.planning.code_digest import code_digest
 from talkprint.stats import Resampling
+from talkprint.storage.files import write_text
 
 settings = plan.settings
 GPUS = int(plan.device == "cuda")
@@ -69,6 +72,15 @@ def step(name, version=None, environment=OWN_ENVIRONMENT, **values):
     }
 
 
+def call_here(params, log):
+    """Call a step in Snakemake's own process. The profile's force-use-threads keeps it there."""
+    try:
+        steps.call(params.step, params.settings, params.job)
+    except (SystemExit, Exception) as error:
+        write_text(Path(log[0]), f"{error}\n")
+        raise WorkflowError("The step failed.") from None
+
+
 @cache
 def python_of(environment):
     return str(startup.provide_python(workflow, plan, environment))
@@ -93,7 +105,12 @@ def one_of(names):
 
 def scaled(base, per_input_mb):
     """Return a resource that grows with the job's input, and again with each retry."""
-    return lambda wildcards, input, attempt: round((base + per_input_mb * input.size_mb) * attempt)
+
+    def resource(wildcards, input, attempt):
+        megabytes = sum(map(os.path.getsize, input)) / 2**20  # input.size_mb starts an event loop
+        return round((base + per_input_mb * megabytes) * attempt)
+
+    return resource
 
 
 def decoding_minutes(wildcards, attempt):

@@ -3,10 +3,6 @@
 VOTING = {"normalizer": settings.wer.normalizer, "language": settings.language}
 
 
-def voting_minutes(wildcards, input, attempt):
-    return round((15 + input.size_mb) * attempt)
-
-
 rule combine:
     input:
         sources=lambda wildcards: expand(TRANSCRIPT, system=plan.reads(wildcards.system)),
@@ -19,7 +15,7 @@ rule combine:
         system=one_of(plan.made_by("combine")),
     resources:
         mem_mb=scaled(3000, 20),
-        runtime=voting_minutes,
+        runtime=scaled(15, 1),
     params:
         **step(
             "consensus.combine_systems",
@@ -40,7 +36,7 @@ rule rank_by_consensus:
         LOGS + "/rank_by_consensus.log",
     resources:
         mem_mb=scaled(3000, 20),
-        runtime=voting_minutes,
+        runtime=scaled(15, 1),
     params:
         **step("consensus.rank_by_consensus", resampling=RESAMPLING, **VOTING),
     shell:

@@ -13,7 +13,7 @@ def study_summary(wildcards):
         experiments=plan.experiments,
         obstacles=plan.obstacles,
         left_out=plan.left_out,
-        lacks_references=not all(call.has_reference for call in plan.calls),
+        lacks_references=plan.lacks_references,
         estimates_on_vad_turns=any(
             call.unsettled and not call.has_reference for call in plan.calls
         ),
@@ -36,8 +36,9 @@ rule publish:
         table=one_of(TABLES),
     params:
         **step("publish.main", synthetic=plan.is_demo, simulated=plan.simulated),
-    shell:
-        STEP
+    run:
+        # A process for each of the many tables would cost more than writing it.
+        call_here(params, log)
 
 
 rule report:

@@ -39,12 +39,11 @@ def result_tables():
         add("speaker_errors", system=systems if plan.runs("wer") else [])
     if plan.runs("consensus"):
         add("consensus")
-        lacks_references = not all(call.has_reference for call in plan.calls)
         if quotes:
             add("disagreements")
-        if quotes and lacks_references:
+        if quotes and plan.lacks_references:
             add("passages")
-        if corpus.corrections and lacks_references:
+        if corpus.corrections and plan.lacks_references:
             add("corrected_wer")
     if plan.runs("masking", "wer") and REFERENCE in transcripts:
         add("wer", "wer_by_call", system=systems, view=[MASK_CONTENT, MASK_STYLE])
@@ -106,11 +105,3 @@ def result_tables():
 
 
 TABLES = result_tables()
-
-
-def remove_stale_tables():
-    """A table that the study no longer makes must not pass for a current one."""
-    for stored in Path(DATA, "tables").glob("*.parquet"):
-        if stored.stem not in TABLES:
-            Path(CSV.format(table=stored.stem)).unlink(missing_ok=True)
-            stored.unlink()

@@ -2,7 +2,6 @@ COUNTS = DATA + "/counts/{system}.parquet"
 ENTITIES, NOISE = DATA + "/entities.parquet", DATA + "/noise/{shard}.parquet"
 SAMPLE = DATA + "/sample.parquet"  # the scope of the breakdowns that cost too much for all calls
 HAS_SCORED_AUDIO = any(call.decodable and call.has_reference for call in plan.calls)
-SCORING_ENVIRONMENT = "meeteval" if settings.wer.scorer == "meeteval" else OWN_ENVIRONMENT
 
 
 rule score_wer:
@@ -22,7 +21,7 @@ rule score_wer:
     params:
         **step(
             "wer.score_wer",
-            environment=SCORING_ENVIRONMENT,
+            environment=plan.scoring_environment,
             variant=lambda wildcards: wildcards.view,
             settings=settings.wer,
             language=settings.language,
@@ -55,7 +54,7 @@ rule find_errors:
     params:
         **step(
             "wer.find_errors",
-            environment=SCORING_ENVIRONMENT,
+            environment=plan.scoring_environment,
             settings=settings.wer,
             quotes=settings.report.quotes,
             language=settings.language,

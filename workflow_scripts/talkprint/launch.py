@@ -47,7 +47,7 @@ def collect_garbage_rarely() -> None:
     import atexit
     import gc
 
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
 
 

@@ -15,6 +15,7 @@ import yaml
 
 from talkprint.config.loading import read_config
 from talkprint.config.yaml_text import parse_yaml
+from talkprint.engine.lean_start import lean_snakemake
 from talkprint.errors import UserError
 from talkprint.home import WORKFLOW
 
@@ -75,18 +76,20 @@ def _parse_override(override: str) -> dict[str, Any]:
 
 def run(request: Request, others: list[str]) -> int:
     """Run Snakemake with talkprint's defaults for whatever the user's arguments leave open."""
-    from snakemake.cli import args_to_api, parse_args
-
     others = [
         _packaged_profile(flag, value) for flag, value in zip(["", *others], others, strict=False)
     ]
-    defaults = [] if others and _chooses_cores(others) else ["--cores", "all"]
-    parser, options = parse_args([*defaults, *request.arguments, *others])
-    if (options.max_jobs_per_timespan.max_jobs, options.max_jobs_per_timespan.timespan) == (100, 1):
-        # Under its default rate limit, Snakemake keeps a timer running for every finished job.
-        options.max_jobs_per_timespan = None
-    if not args_to_api(options, parser):
-        return 1
+    with lean_snakemake():
+        from snakemake.cli import args_to_api, parse_args
+
+        defaults = [] if others and _chooses_cores(others) else ["--cores", "all"]
+        parser, options = parse_args([*defaults, *request.arguments, *others])
+        limit = options.max_jobs_per_timespan
+        if (limit.max_jobs, limit.timespan) == (100, 1):
+            # Under its default rate limit, Snakemake keeps a timer running for every finished job.
+            options.max_jobs_per_timespan = None
+        if not args_to_api(options, parser):
+            return 1
     report = request.directory / "results" / str(request.values["study"]) / "report.html"
     if report.exists() and not options.targets and not options.dryrun:
         announce(report.resolve())

@@ -147,6 +147,10 @@ class Plan:
         return Needs(every, trains, reviews, settings.limit_calls, settings.seed)
 
     @property
+    def lacks_references(self) -> bool:
+        return not all(call.has_reference for call in self.calls)
+
+    @property
     def has_unreferenced_audio(self) -> bool:
         return any(call.decodable and not call.fully_referenced for call in self.calls)
 
@@ -304,6 +308,10 @@ class Plan:
         return {"spacy": "spacy", "stanza": "torch"}[self.settings.tagger]
 
     @property
+    def scoring_environment(self) -> str:
+        return "meeteval" if self.settings.wer.scorer == "meeteval" else OWN_ENVIRONMENT
+
+    @property
     def environments(self) -> list[str]:
         names = set(map(self.environment_of, self.systems))
         names |= set(map(self.environment_of_model, self.models))
@@ -313,8 +321,8 @@ class Plan:
             names.add("spacy")
         if self.runs("masking"):
             names.add(self.tagger_environment)
-        if self.settings.wer.scorer == "meeteval" and (self.runs("wer") or self.runs("masking")):
-            names.add("meeteval")
+        if self.runs("wer") or self.runs("masking"):
+            names.add(self.scoring_environment)
         if self.listens:
             names |= {self.aligner_environment, self.language_model_environment, "spacy"}
         if self.runs_diarizer:

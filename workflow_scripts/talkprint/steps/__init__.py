@@ -35,8 +35,12 @@ def _arguments(main: Any, files: dict[str, list[str]], wildcards: dict[str, str]
 
 
 def run(step: str, settings: str, job: str) -> None:
-    """`settings` is a JSON object, and `job` is one with the `files` and the `wildcards`."""
     set_up_libraries()
+    call(step, settings, job)
+
+
+def call(step: str, settings: str, job: str) -> None:
+    """`settings` is a JSON object, and `job` is one with the `files` and the `wildcards`."""
     main = pkgutil.resolve_name(f"{__name__}.{step.replace('.', ':')}")
     try:
         validate_call(main)(**_arguments(main, **json.loads(job)) | json.loads(settings))
