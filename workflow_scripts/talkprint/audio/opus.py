@@ -6,21 +6,26 @@ import av
 
 from talkprint.audio.levels import Samples
 
-RATE, BITS_PER_SECOND = 16_000, 16_000
-FRAME_SAMPLES = 60 * RATE
+NARROWBAND, WIDEBAND = 8000, 16_000  # sample rates
+BITS_PER_SECOND, FRAME_SAMPLES = 16_000, 60 * WIDEBAND
 
 
-def to_opus(samples: Samples) -> bytes:
-    """Encode one channel at `RATE`."""
+def opus_rate(native: int) -> int:
+    """A telephone's audio keeps its rate, at which it is encoded twice as quickly."""
+    return NARROWBAND if native <= NARROWBAND else WIDEBAND
+
+
+def to_opus(samples: Samples, rate: int) -> bytes:
+    """Encode one channel."""
     buffer = io.BytesIO()
     with av.open(buffer, "w", format="ogg") as container:
         options = {"application": "voip", "compression_level": "1", "frame_duration": "60"}
-        stream = container.add_stream("libopus", RATE, options, layout="mono")
+        stream = container.add_stream("libopus", rate, options, layout="mono")
         stream.bit_rate = BITS_PER_SECOND
         for first in range(0, len(samples), FRAME_SAMPLES):
             part = samples[None, first : first + FRAME_SAMPLES].clip(-1, 1).astype("float32")
             frame = av.AudioFrame.from_ndarray(part, format="flt", layout="mono")
-            frame.sample_rate, frame.pts = RATE, first
+            frame.sample_rate, frame.pts = rate, first
             container.mux(stream.encode(frame))
         container.mux(stream.encode(None))
     return buffer.getvalue()

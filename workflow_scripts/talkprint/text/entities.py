@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from talkprint.storage.tables import Row
+from talkprint.text.spacy_pipelines import load_pipeline
 
 CLASSES = {"PERSON": "names", "ORG": "organisations"}
 _UNUSED = ["tok2vec", "tagger", "parser", "senter", "attribute_ruler", "lemmatizer"]
@@ -12,9 +13,7 @@ _TAG = re.compile(r"\[[^\[\]]*\]|<[^<>\s]*>")
 
 def find_entities(texts: Iterable[str]) -> Iterator[list[Row]]:
     """Yield each text's entities, as `storage.tables.ENTITY` has them."""
-    import spacy
-
-    pipeline = spacy.load("en_core_web_sm", exclude=_UNUSED)
+    pipeline = load_pipeline(_UNUSED)
     blanked = (_TAG.sub(lambda tag: " " * len(tag[0]), text) for text in texts)
     for document in pipeline.pipe(blanked, batch_size=256):
         yield [

@@ -1,10 +1,11 @@
 """Tell a difference in formatting from a difference in what was heard."""
 
 import re
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import pairwise
 
+from talkprint.text.memo import memoised
 from talkprint.text.normalizers import normalizer_for
 
 _DIGIT_WORDS = {"one": "1", "oh": "0"}  # which the standard normaliser leaves as words
@@ -20,20 +21,24 @@ def same_speech(one: Sequence[str], other: Sequence[str], language: str | None =
     The standard normaliser decides, except that digits and spelt letters may be grouped in any way,
     the dot of a web address may be spelt out, and a time may be written with a dot.
     """
-    first, first_spoken = _normalised(" ".join(one), language)
-    second, second_spoken = _normalised(" ".join(other), language)
+    texts, spoken = (" ".join(one), " ".join(other)), _spoken_form(language)
+    first_spoken, second_spoken = spoken(texts[0]), spoken(texts[1])
     if "." not in first_spoken and "." not in second_spoken:
         return first_spoken == second_spoken
+    first, second = (_normalised(text, language) for text in texts)
     return _as_spoken(first, second) == _as_spoken(second, first)
 
 
-@lru_cache(maxsize=100_000)
-def _normalised(text: str, language: str | None) -> tuple[list[str], str]:
-    """Return the words, and how they are spoken if none is a time with a dot."""
+@cache
+def _spoken_form(language: str | None) -> Callable[[str], str]:
+    """Return a function for how a text is spoken, if it holds no time with a dot."""
+    return memoised(lambda text: _without_grouping(" ".join(_normalised(text, language))))
+
+
+def _normalised(text: str, language: str | None) -> list[str]:
     text = _BEFORE_AM_OR_PM.sub(r"\1:\2 ", text) if "." in text else text
     words = normalizer_for("standard", language)(text)
-    words = list(map(_DIGIT_WORDS.get, words, words))
-    return words, _without_grouping(" ".join(words))
+    return list(map(_DIGIT_WORDS.get, words, words))
 
 
 def _without_grouping(text: str) -> str:

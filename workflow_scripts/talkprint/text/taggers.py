@@ -7,6 +7,7 @@ from typing import Any
 from talkprint.config.language_codes import base_language
 from talkprint.errors import UserError
 from talkprint.text.masking import Tagger, Tags
+from talkprint.text.spacy_pipelines import load_pipeline
 
 STANZA_PROCESSORS = "tokenize,pos"  # Stanza adds mwt, which splits contractions, where there is one
 
@@ -21,10 +22,8 @@ def tagger_language(code: str | None) -> str:
 
 
 def load_spacy(folder: Path | None, language: str = "en") -> Tagger:
-    import spacy
-
     # The parser stays: the model tells auxiliaries from main verbs by their dependencies.
-    pipeline = spacy.load(folder or "en_core_web_sm", exclude=["ner", "lemmatizer"])
+    pipeline = load_pipeline(["ner", "lemmatizer"], folder)
     if language == "en":
         pipeline.tokenizer.infix_finditer = None  # keeps "uh-huh" whole
     elif pipeline.lang not in (base_language(language), "xx"):  # xx is multilingual

@@ -11,6 +11,7 @@ from talkprint.wer.call import NO_EXAMPLE, TurnPair
 from talkprint.wer.scorers import EDIT_KINDS, Words
 
 FORMATTING = "formatting"
+SUBSTITUTION, DELETION, INSERTION = EDIT_KINDS.values()
 Error = tuple[str, str | None, str | None]  # its kind, the reference's words and the hypothesis's
 
 
@@ -34,8 +35,9 @@ class CommonestErrors:
     def _record(self, call: str, turn: TurnPair, errors: list[Error]) -> None:
         place = call, turn.side, turn.position, turn.reference_start, turn.reference_end
         for error in errors:
-            self._counts[error] = self._counts.get(error, 0) + 1
-            self._examples.setdefault(error, place)
+            self._counts[error] = count = self._counts.get(error, 0) + 1
+            if count == 1:
+                self._examples[error] = place
 
     def _errors_in(self, turn: TurnPair) -> tuple[list[Error], list[Error]]:
         """Return a turn's errors of formatting, and its mishearings."""
@@ -43,11 +45,17 @@ class CommonestErrors:
         for said, heard in _wrong_runs(turn.reference, turn.hypothesis):
             if same_speech(said, heard, self._language):
                 formatting.append((FORMATTING, " ".join(said) or None, " ".join(heard) or None))
-                continue
-            for tag, one, other in edits_between(said, heard):
-                reference = None if tag == "insert" else said[one]
-                hypothesis = None if tag == "delete" else heard[other]
-                mishearings.append((EDIT_KINDS[tag], reference, hypothesis))
+            elif not said:
+                mishearings += [(INSERTION, None, word) for word in heard]
+            elif not heard:
+                mishearings += [(DELETION, word, None) for word in said]
+            elif len(said) == len(heard) == 1:
+                mishearings.append((SUBSTITUTION, said[0], heard[0]))
+            else:
+                for tag, one, other in edits_between(said, heard):
+                    reference = None if tag == "insert" else said[one]
+                    hypothesis = None if tag == "delete" else heard[other]
+                    mishearings.append((EDIT_KINDS[tag], reference, hypothesis))
         return formatting, mishearings
 
     def table(self, top: int, examples: bool) -> pl.DataFrame:

@@ -6,6 +6,7 @@ a file cuts them. The counts equal those of pyannote.metrics on the joined turns
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
@@ -31,16 +32,29 @@ class SpeakerTurn(NamedTuple):
     end: float
 
 
-class TimedCall(NamedTuple):
+@dataclass(frozen=True)
+class TimedCall:
     call: str
     reference: list[SpeakerTurn]
     hypothesis: list[SpeakerTurn]
     ignored: Sequence[Span] = ()  # NIST's spans that are not scored
 
+    @cached_property
+    def spans(self) -> tuple[dict[str, Floats], dict[str, Floats]]:
+        """Each speaker's joined turns in the reference, and in the hypothesis."""
+        truth = _by_speaker(self.reference)
+        return truth, truth if self.hypothesis == self.reference else _by_speaker(self.hypothesis)
+
     @property
     def shares_turns(self) -> bool:
         """Whether the system has the reference's own turns, and so had no speakers to find."""
-        return joined(self.reference) == joined(self.hypothesis)
+        truth, heard = self.spans
+        return [*truth] == [*heard] and all(np.array_equal(truth[s], heard[s]) for s in truth)
+
+    @cached_property
+    def comparison(self) -> "Comparison":
+        """`compare` over the whole call, with no collar."""
+        return compare(self)
 
 
 @dataclass(frozen=True)
@@ -72,7 +86,7 @@ def compare(
     Only `regions` are scored, if they are given, and never the ignored spans or the `collar`
     seconds on each side of a reference turn's start and end.
     """
-    truth, heard = _by_speaker(call.reference), _by_speaker(call.hypothesis)
+    truth, heard = call.spans
     all_truth, all_heard = _spans(*truth.values()), _spans(*heard.values())
     unscored = _spans(all_truth.reshape(-1, 1) + np.array([-collar, collar]), call.ignored)
     edges = np.unique(_spans(all_truth, all_heard, unscored, regions or ()))
@@ -132,13 +146,14 @@ def count_call(
     call: TimedCall, collar: float, skip_overlap: bool, regions: Sequence[Span] | None
 ) -> Row:
     """Return one call's row of `COUNTS`. The arguments are those of `compare`."""
-    found = compare(call, collar, skip_overlap, regions)
+    is_whole = not (collar or skip_overlap) and regions is None
+    found = call.comparison if is_whole else compare(call, collar, skip_overlap, regions)
     speakers = {"speech": found.reference} | found.errors()
     return {
         "call": call.call,
         **{f"{name}_seconds": round(float(n @ found.seconds), 9) for name, n in speakers.items()},
-        "reference_speakers": len({turn.speaker for turn in joined(call.reference)}),
-        "hypothesis_speakers": len({turn.speaker for turn in joined(call.hypothesis)}),
+        "reference_speakers": len(call.spans[0]),
+        "hypothesis_speakers": len(call.spans[1]),
     }
 
 

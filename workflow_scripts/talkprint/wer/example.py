@@ -13,6 +13,7 @@ RESEGMENTED_CALLS = 20
 
 def example_turn(transcripts: dict[str, pl.DataFrame]) -> pl.DataFrame:
     """Choose a turn that most systems cover, of readable length, where they differ most."""
+    transcripts = _on_first_calls(transcripts)
     first = next(iter(transcripts.values())).drop_nulls("text")
     turns = pl.concat(
         _in_turns_of(first, table.drop_nulls("text")).select(pl.lit(system).alias("system"), *TEXT)
@@ -30,6 +31,17 @@ def example_turn(transcripts: dict[str, pl.DataFrame]) -> pl.DataFrame:
         "systems", "readable", "versions", "length", descending=True, maintain_order=True
     )
     return turns.join(ranked.head(1).select(TURN), on=TURN, maintain_order="left")
+
+
+def _on_first_calls(transcripts: dict[str, pl.DataFrame]) -> dict[str, pl.DataFrame]:
+    """Keep enough calls for the candidates, from those that most systems have."""
+    calls = [table.drop_nulls("text").select("call").unique() for table in transcripts.values()]
+    offered = pl.concat(calls).join(calls[0], "call", "semi").group_by("call").len()
+    kept = offered.sort("len", "call", descending=[True, False]).head(CANDIDATES)
+    return {
+        system: table.join(kept, "call", "semi", maintain_order="left")
+        for system, table in transcripts.items()
+    }
 
 
 def _in_turns_of(first: pl.DataFrame, table: pl.DataFrame) -> pl.DataFrame:

@@ -12,7 +12,7 @@ from rapidfuzz.distance import Levenshtein
 
 from talkprint.storage.tables import Row, Schema
 from talkprint.text.speaker_matching import words_as_ids
-from talkprint.wer.der import Comparison, SpeakerTurn, TimedCall, compare, joined
+from talkprint.wer.der import SpeakerTurn, TimedCall, joined
 
 SLICES = 40
 RIGHT, SILENT = "o", "."
@@ -49,10 +49,6 @@ class Timeline:
         return cls(TimedCall(call, truth, heard), "words")
 
     @cached_property
-    def _comparison(self) -> Comparison:
-        return compare(self.call)
-
-    @cached_property
     def length(self) -> float:
         turns = (*self.call.reference, *self.call.hypothesis)
         return float(max((turn.end for turn in turns if turn.end > turn.start), default=0))
@@ -69,7 +65,7 @@ class Timeline:
         An error's `name` is its kind. Otherwise it is the speaker, and `stands_for` is the
         reference's speaker that they are matched to, if any.
         """
-        found = self._comparison
+        found = self.call.comparison
         errors = (
             SpeakerTurn(kind, *found.edges[n : n + 2].tolist())
             for kind, counts in found.errors().items()
@@ -86,9 +82,9 @@ class Timeline:
 
     def strip(self) -> str:
         """Return a letter for each of `SLICES` equal parts of the call: its main error, if any."""
-        if len(self._comparison.edges) < 2:
+        if len(self.call.comparison.edges) < 2:
             return ""
-        found, bounds = self._comparison, np.linspace(0, self.length, SLICES + 1)
+        found, bounds = self.call.comparison, np.linspace(0, self.length, SLICES + 1)
 
         def by_slice(counts: np.ndarray) -> np.ndarray:
             so_far = np.concatenate([[0], (counts * found.seconds).cumsum()])

@@ -1,6 +1,7 @@
 """Simulated errors: a control whose mistakes say nothing about who is speaking."""
 
 import random
+from bisect import bisect
 from itertools import accumulate
 from typing import Any, Literal
 
@@ -48,7 +49,7 @@ def corrupt(text: str, rate: float, rng: random.Random) -> str:
     """Make an error at each word with the given probability. Tags and punctuation stay."""
 
     def other_than(word: str) -> str:
-        while (drawn := rng.choices(VOCABULARY, cum_weights=_ZIPF)[0]) == fold(word):
+        while (drawn := VOCABULARY[bisect(_ZIPF, draw() * _ZIPF[-1])]) == fold(word):
             pass
         return drawn
 

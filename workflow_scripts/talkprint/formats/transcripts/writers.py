@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from math import isfinite
 from typing import NamedTuple
 from urllib.parse import quote
@@ -17,8 +17,9 @@ from talkprint.formats.transcripts.stm import LABELS
 from talkprint.formats.transcripts.subtitles import STYLING, WORD_JOINER
 from talkprint.storage.tables import MIXED
 
+THOUSANDTHS = [f"{number:03}" for number in range(1000)]
 MAY_BE_MARKUP = re.compile(r"[<{:：]")
-TO_JSON = json.JSONEncoder(ensure_ascii=False).encode
+TO_JSON = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 LIKE_A_LABEL = re.compile(r"[:：]|^\[")
 # Control characters would act on a terminal, and some would end a line.
 UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
@@ -56,7 +57,9 @@ class CallTranscript:
 
 
 def one_line(text: str) -> str:
-    return " ".join((text if text.isprintable() else UNPRINTABLE.sub(" ", text)).split())
+    if text.isprintable() and "  " not in text:  # then its only spaces are plain and single
+        return text.strip()
+    return UNPRINTABLE.sub(" ", text).strip()
 
 
 @lru_cache(maxsize=1000)
@@ -69,10 +72,14 @@ def milliseconds(seconds: float | None) -> int:
     return round(1000 * (seconds or 0))
 
 
-@lru_cache(maxsize=10_000)  # a call's formats share most of their times
+@cache
+def _whole_clock(seconds: int) -> str:
+    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+
+
 def clock(seconds: float | None, mark: str = ".") -> str:
     whole, rest = divmod(milliseconds(seconds), 1000)
-    return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}{mark}{rest:03}"
+    return _whole_clock(whole) + mark + THOUSANDTHS[rest]
 
 
 def _labelled(speaker: str | None, text: str) -> str:
@@ -112,15 +119,20 @@ def _plain_srt(lines: list[str]) -> str:
 def vtt_of(cues: Iterable[Cue]) -> str:
     blocks = ["WEBVTT\n"]
     for cue in cues:
-        voice = f"<v {html.escape(cue.speaker)}>" if cue.speaker else ""
         text = html.escape("\n".join(cue.lines), quote=False).replace("{\\", "&#123;\\")
-        blocks.append(f"{clock(cue.start)} --> {clock(cue.end)}\n{voice}{text}\n")
+        blocks.append(f"{clock(cue.start)} --> {clock(cue.end)}\n{_voice(cue.speaker)}{text}\n")
     return "\n".join(blocks)
+
+
+@lru_cache(maxsize=1000)
+def _voice(speaker: str | None) -> str:
+    return f"<v {html.escape(speaker)}>" if speaker else ""
 
 
 def as_json(transcript: CallTranscript) -> str:
     """Use WhisperX's keys, which many tools read. Each segment has a line of its own."""
-    lines = ",\n".join(TO_JSON(json_segment(turn)) for turn in transcript.spoken)
+    segments = TO_JSON(list(map(json_segment, transcript.spoken)))[1:-1]
+    lines = segments.replace(', {"start": ', ',\n{"start": ')  # in a text, the quotes are escaped
     call = TO_JSON(transcript.call)
     return f'{{"call": {call}, "segments": [\n{lines}\n]}}\n'
 

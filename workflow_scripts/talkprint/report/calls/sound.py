@@ -4,6 +4,8 @@ import base64
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from urllib.parse import quote
 
@@ -11,7 +13,8 @@ import numpy as np
 import polars as pl
 
 from talkprint import audio
-from talkprint.audio.opus import RATE, to_opus
+from talkprint.audio.channels import native_rate
+from talkprint.audio.opus import opus_rate, to_opus
 from talkprint.errors import UserError
 from talkprint.report.calls import AUDIO_FOLDER
 from talkprint.storage.files import atomic, fingerprint
@@ -31,9 +34,10 @@ def tracks_of(sides: list[Row], side: str | None = None) -> list[Track]:
 
 def clip(tracks: list[Track], start: float, end: float) -> str | None:
     """Return the tracks' mix between two times as a data URL, or None if there is no such sound."""
-    first, last = round(start * RATE), round(min(end, start + LONGEST_CLIP_SECONDS) * RATE)
     try:
-        parts = [_samples(track)[first:last] for track in tracks]
+        rate = _rate(tracks)
+        first, last = round(start * rate), round(min(end, start + LONGEST_CLIP_SECONDS) * rate)
+        parts = [_samples(track, rate)[first:last] for track in tracks]
     except UserError:
         return None
     mix = np.zeros(max(map(len, parts), default=0), np.float32)
@@ -41,27 +45,31 @@ def clip(tracks: list[Track], start: float, end: float) -> str | None:
         mix[: len(part)] += part
     if not len(mix):
         return None
-    return "data:audio/ogg;base64," + base64.b64encode(to_opus(mix)).decode()
+    return "data:audio/ogg;base64," + base64.b64encode(to_opus(mix, rate)).decode()
 
 
-def _samples(track: Track) -> audio.Samples:
+def _rate(tracks: list[Track]) -> int:
+    return opus_rate(max((native_rate(Path(file)) for file, _ in tracks), default=0))
+
+
+def _samples(track: Track, rate: int) -> audio.Samples:
     path, channel = Path(track[0]), track[1]
     if channel is not None and channel >= audio.describe(path)[0]:
         raise UserError(f"{path} has no channel {channel + 1}.")
-    return audio.read_channel(path, channel, RATE)
+    return audio.read_channel(path, channel, rate)
 
 
 def calls_to_copy(sides: pl.DataFrame, unreferenced: set[str], hours: float) -> Iterator[str]:
     """Yield the calls whose tracks fit into `hours`. Those that may be reviewed come first."""
-    calls = sides.drop_nulls("audio").partition_by("call", as_dict=True)
-    seconds = 0.0
-    for key in sorted(calls, key=lambda key: (key[0] not in unreferenced, key)):
+    call, seconds = pl.col("call"), 0.0
+    ordered = sides.drop_nulls("audio").sort(~call.is_in(unreferenced), call, maintain_order=True)
+    for name, own in groupby(ordered.iter_rows(named=True), itemgetter("call")):
         with suppress(UserError):  # a study that decodes nothing may have unreadable recordings
-            tracks = tracks_of(calls[key].to_dicts())
+            tracks = tracks_of(list(own))
             seconds += sum(audio.describe(Path(file))[1] for file, _ in tracks)
             if seconds > 3600 * hours:
                 return
-            yield str(key[0])
+            yield name
 
 
 def address_of(track: Track, folder: Path, copied: bool) -> str | None:
@@ -72,8 +80,9 @@ def address_of(track: Track, folder: Path, copied: bool) -> str | None:
         name = f"{AUDIO_FOLDER}/{fingerprint([path])}-{'mix' if channel is None else channel}.opus"
         with suppress(UserError):
             if not (folder / name).exists():
+                rate = _rate([track])
                 with atomic(folder / name) as scratch:
-                    scratch.write_bytes(to_opus(_samples(track)))
+                    scratch.write_bytes(to_opus(_samples(track, rate), rate))
             return name
     if path.suffix.lower() in BROWSER_SUFFIXES and path.is_file():
         return "./" + quote(os.path.relpath(path, folder))

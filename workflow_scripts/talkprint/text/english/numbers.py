@@ -8,7 +8,9 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import lru_cache
-from itertools import groupby
+from itertools import chain, groupby
+
+from talkprint.text.memo import memoised
 
 _ONES = "zero one two three four five six seven eight nine".split()
 _TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen".split()
@@ -93,9 +95,13 @@ _AND_CENTS = re.compile(r"(?<=[0-9]) (dollars|euros|pounds) and (?=[0-9]{1,2} (?
 
 def with_digits(words: list[str]) -> Iterator[str]:
     """Rewrite the numbers among lower-case words, as in "$ 1.5 million" to "1500000 dollars"."""
-    for numeric, group in groupby(words, lambda word: word in _VOCABULARY or word[0].isdigit()):
-        run = tuple(group)
-        yield from _rewritten(run) if numeric else run
+    runs = groupby(words, _may_be_in_a_number)
+    return chain.from_iterable(_rewritten(tuple(run)) if numeric else run for numeric, run in runs)
+
+
+@memoised
+def _may_be_in_a_number(word: str) -> bool:
+    return word in _VOCABULARY or word[0].isdigit()
 
 
 @lru_cache(maxsize=50_000)

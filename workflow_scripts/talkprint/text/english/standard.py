@@ -5,14 +5,13 @@ Each text is normalised alone. Where a rule could hide a real error, the words s
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
-from itertools import chain
 
 import regex
 
 from talkprint.text.english.numbers import NUMBER_WORDS, with_digits
 from talkprint.text.english.spellings import usual_spelling
 from talkprint.text.english.word_classes import FILLER
+from talkprint.text.memo import memoised
 from talkprint.text.multilingual import TAG, fold
 from talkprint.text.normalize import MASK
 
@@ -82,33 +81,42 @@ _OTHER_WORD_IF_JOINED = re.compile(
 
 
 # In ASCII text without these, no token reaches across a space, and no word starts with a digit.
-_NEEDS_WHOLE_TEXT = re.compile(r"[0-9\[]| (?:er|huh|cent)\b")
+_NEEDS_WHOLE_TEXT = re.compile(r"[0-9\[]|^(?:er|huh|cent)\b")
 _NEEDS_CONTEXT = frozenset({"'s", "'d", _PAUSE, *_PREFIXES})
+# Marks of the stages that a piece needs. To `str.split` they are spaces.
+_WHOLE_TEXT, _NUMBER, _CONTEXT = "\t", "\n", "\r"
 
 
 def standard_words(text: str) -> list[str]:
-    text = fold(text, "en")
-    if not (text.isascii() and text.isprintable()) or _NEEDS_WHOLE_TEXT.search(text):
+    text = text.lower() if text.isascii() else fold(text, "en")
+    is_plain = text.isascii() and text.isprintable()
+    marked = " ".join(map(_marked_words, text.split())) if is_plain else _WHOLE_TEXT
+    if _WHOLE_TEXT in marked:
         return list(_in_context(list(with_digits(_words_of(_with_minus_signs(text))))))
     # The same, but each distinct word is looked at only once, and idle stages are skipped.
-    words = list(chain(*map(_words_of_piece, text.split())))
-    if not NUMBER_WORDS.isdisjoint(words):
-        words = list(with_digits(words))
-    return words if _NEEDS_CONTEXT.isdisjoint(words) else list(_in_context(words))
+    words = list(with_digits(marked.split())) if _NUMBER in marked else marked.split()
+    return list(_in_context(words)) if _CONTEXT in marked else words
 
 
 def _words_of(text: str) -> list[str]:
     return [word for token in _TOKEN.finditer(text) for word in _spelt_out(token[0])]
 
 
-_words_of_piece = lru_cache(maxsize=200_000)(_words_of)
+@memoised
+def _marked_words(piece: str) -> str:
+    """Return the words for what stands between two spaces, and the marks of what it needs."""
+    if _NEEDS_WHOLE_TEXT.search(piece):
+        return _WHOLE_TEXT
+    words = _words_of(piece)
+    number = "" if NUMBER_WORDS.isdisjoint(words) else _NUMBER
+    return " ".join(words) + number + ("" if _NEEDS_CONTEXT.isdisjoint(words) else _CONTEXT)
 
 
 def _with_minus_signs(text: str) -> str:
     return re.sub(r"(?<![^\s(])-(?=[$£€]?\d)", "−", text)
 
 
-@lru_cache(maxsize=200_000)
+@memoised
 def _spelt_out(token: str) -> list[str]:
     """Return the words for one token. An ambiguous 's or 'd is left as a word of its own."""
     if token in _WHOLE_TOKENS:

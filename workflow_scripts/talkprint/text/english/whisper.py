@@ -2,13 +2,16 @@
 
 import re
 from functools import cache, lru_cache
-from itertools import chain, groupby
+from itertools import groupby
 from typing import Any
+
+from talkprint.text.memo import memoised
 
 _PLAIN_WORD = re.compile(r"([a-z]+(?:['-][a-z]+)*)[,.?!]?")
 # Here the meaning of 'd or 's ("had", "has") depends on the word that follows.
 _PERFECT_TENSE = re.compile(r"'[ds] \s*(been|gone|done|got)\b|'[ds]\s+(hmm|mm|mhm|mmm|uh|um)\b")
 _ONE_IN_A_NUMBER = re.compile(r"(?<=[^\w\s])one(?=s?\b)|\bone(?=s?[^\w\s])")
+_UNUSUAL, _NUMERIC = "\t", "\n"
 
 
 @cache
@@ -40,11 +43,11 @@ def _has_rule() -> re.Pattern[str]:
     return re.compile("|".join([library.ignore_patterns, *library.replacers]))
 
 
-@lru_cache(maxsize=200_000)
-def _normalize_word(token: str) -> list[str] | None:
-    """Normalise one word on its own. Return None if the result may depend on its neighbours."""
+@memoised
+def _normalize_word(token: str) -> str:
+    """Normalise one word on its own, or return a mark if that may depend on its neighbours."""
     if not (word := _PLAIN_WORD.fullmatch(token)):
-        return None
+        return _UNUSUAL
     library = _whisper_normalizer()
     numbers = library.standardize_numbers.words
     if word[1].isalpha() and word[1] not in numbers and not _has_rule().search(word[1]):
@@ -53,12 +56,13 @@ def _normalize_word(token: str) -> list[str] | None:
         normalised = _normalize_text(token)
     parts = {*re.split("['-]", word[1]), *normalised} - {"and"}
     numeric = "half" in parts or not parts.isdisjoint(numbers)
-    return None if numeric or not all(map(str.isalpha, normalised)) else normalised
+    return _NUMERIC if numeric or not all(map(str.isalpha, normalised)) else " ".join(normalised)
 
 
+@memoised
 def _may_be_in_a_number(token: str) -> bool:
     """A filler vanishes, and so may stand inside one."""
-    return not (words := _normalize_word(token)) or "and" in words
+    return not (words := _normalize_word(token).split()) or "and" in words
 
 
 def whisper_words(text: str) -> list[str]:
@@ -70,15 +74,15 @@ def whisper_words(text: str) -> list[str]:
     text = text.replace("’", "'").lower()
     if "'" in text and _PERFECT_TENSE.search(text):
         return list(_normalize_text(text))
-    parts: list[Any] = list(map(_normalize_word, tokens := text.split()))
-    if None not in parts:
-        return list(chain(*parts))
-    if "half" in text or not all(map(_PLAIN_WORD.fullmatch, tokens)):
+    marked = " ".join(map(_normalize_word, tokens := text.split()))
+    if _UNUSUAL in marked or (_NUMERIC in marked and "half" in text):
         return list(_normalize_text(text))
+    if _NUMERIC not in marked:
+        return marked.split()
     words: list[str] = []
     for numeric, run in groupby(tokens, _may_be_in_a_number):
         if numeric:
             words += _normalize_text(" ".join(run))
         else:
-            words += (word for token in run for word in _normalize_word(token) or ())
+            words += " ".join(map(_normalize_word, run)).split()
     return words
