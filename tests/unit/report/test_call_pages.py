@@ -115,7 +115,7 @@ def test_without_estimates_review_goes_by_disagreement_or_else_in_order():
 
 
 def test_calls_share_files_of_bounded_size(tmp_path, monkeypatch):
-    monkeypatch.setattr(bundles, "BUNDLE_CHARACTERS", 100)
+    monkeypatch.setattr(bundles, "BUNDLE_BYTES", 100)
     calls = [{"text": "x" * length} for length in (30, 30, 30, 500, 30)]
     assert bundles.write_bundles(calls, tmp_path) == ["0.js", "0.js", "1.js", "2.js", "3.js"]
 

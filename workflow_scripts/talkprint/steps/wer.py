@@ -27,12 +27,10 @@ from talkprint.text.floors import FLOORS, floor_turns
 from talkprint.text.languages import script_note, unit_of
 from talkprint.text.normalize import MASK
 from talkprint.wer.call import Call
-from talkprint.wer.call_counts import count_call
-from talkprint.wer.counts import count_calls, counts_table
+from talkprint.wer.counts import count_calls
 from talkprint.wer.error_analysis import ErrorAnalysis
 from talkprint.wer.groupings import NOISE, Grouping, groupings
 from talkprint.wer.groups import group_rates
-from talkprint.wer.measures import MEASURES
 from talkprint.wer.pairing import calls_of, paired_turns
 from talkprint.wer.ranking import ranking
 from talkprint.wer.rates import error_rates, formatting_errors, pooled
@@ -113,12 +111,12 @@ def find_errors(
 ) -> None:
     """Find where one system's errors fall, and count them under the other normalisers."""
     pairs, unit = scored_pairs(reference, hypothesis, scope), unit_of(language)
-    standard_counts = []
+    standard_errors: list[tuple[str, int]] = []
 
     def under_standard() -> Iterator[Call]:
         """Count these calls as they pass, so that they are normalised and aligned only once."""
-        for call in calls_of(pairs, None, "standard", settings.scorer, language):
-            standard_counts.append(count_call(call, MEASURES))
+        for call in calls_of(pairs, None, "standard", language=language):
+            standard_errors.append((call.name, call.agnostic_errors))
             yield call
 
     scored = calls_of(pairs, f"errors of {system}", settings.normalizer, language=language)
@@ -131,8 +129,9 @@ def find_errors(
     def counted(name: str) -> pl.DataFrame:
         if name == settings.normalizer:
             return read_table(by_call).drop("system", "variant", "unit", "tcp_errors")
-        if name == "standard":
-            return counts_table(standard_counts, MEASURES)
+        if name == "standard":  # only formatting is judged by it, and that ignores speakers
+            schema = {"call": pl.String, "agnostic_errors": pl.Int64}
+            return pl.DataFrame(standard_errors, schema, orient="row")
         return count_calls(pairs, f"WER of {system}, {name}", name, settings.scorer, language)
 
     for path, rows in (

@@ -48,7 +48,7 @@ class CacheEntries:
     def __init__(self, folder: Path, suffix: str, group: str = "") -> None:
         # Each group has its own packs, so that a job indexes only those that it may need.
         self._folder, self._suffix, self._packs = folder, suffix, folder / "packs" / group
-        self._by_pack: dict[Path, dict[str, PackedEntry]] = {}
+        self._by_pack: dict[str, dict[str, PackedEntry]] = {}
         self._by_key: dict[str, list[PackedEntry]] = defaultdict(list)
         self._loose: set[str] = set()
 
@@ -56,10 +56,13 @@ class CacheEntries:
         return self._folder / key[:2] / f"{key}{self._suffix}"
 
     def _index_new_packs(self) -> None:
-        for pack in set(self._packs.glob("[!.]*.pack")) - self._by_pack.keys():
-            self._by_pack[pack] = _read_index(pack)
-            for key, entry in self._by_pack[pack].items():
-                self._by_key[key].append(entry)
+        """Every miss asks this, so it makes no Path for a pack that is known."""
+        with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
+            for name in set(os.listdir(self._packs)) - self._by_pack.keys():  # noqa: PTH208
+                if name.endswith(".pack") and not name.startswith("."):
+                    self._by_pack[name] = _read_index(self._packs / name)
+                    for key, entry in self._by_pack[name].items():
+                        self._by_key[key].append(entry)
 
     def _read_packed(self, key: str) -> bytes | None:
         return next(filter(None, map(PackedEntry.read, self._by_key.get(key, ()))), None)
@@ -88,7 +91,9 @@ class CacheEntries:
             return
         self._index_new_packs()
         small = {
-            pack: index for pack, index in self._by_pack.items() if 0 < len(index) < SMALL_PACK
+            self._packs / name: index
+            for name, index in self._by_pack.items()
+            if 0 < len(index) < SMALL_PACK
         }
         packed = {
             key: zlib.compress(content, 1)

@@ -1,12 +1,9 @@
 """Count each call's word errors into a table. Rates come later, from the sums."""
 
-from collections.abc import Sequence
-
 import polars as pl
 
-from talkprint.storage.tables import Row
 from talkprint.wer.call_counts import EDIT_COLUMNS, count_call, treat_silent_calls_like_the_rest
-from talkprint.wer.measures import Measure, measures_with
+from talkprint.wer.measures import measures_with
 from talkprint.wer.pairing import calls_of
 
 
@@ -23,10 +20,7 @@ def count_calls(
     With a `collar`, in seconds, the errors of tcpWER are counted too.
     """
     calls, measures = calls_of(pairs, label, normalizer, scorer, language), measures_with(collar)
-    return counts_table([count_call(call, measures) for call in calls], measures)
-
-
-def counts_table(rows: list[Row], measures: Sequence[Measure]) -> pl.DataFrame:
+    rows = [count_call(call, measures) for call in calls]
     treat_silent_calls_like_the_rest(rows)
     counts = ["errors", "words", *EDIT_COLUMNS, *(measure.errors_column for measure in measures)]
     schema = {"call": pl.String, **dict.fromkeys(counts, pl.Int64), "has_speakers": pl.Boolean}

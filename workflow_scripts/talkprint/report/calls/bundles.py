@@ -2,14 +2,15 @@
 
 import base64
 import gzip
-import json
 from collections.abc import Iterable
 from pathlib import Path
+
+from pydantic_core import to_json
 
 from talkprint.storage.files import write_text
 from talkprint.storage.tables import Row
 
-BUNDLE_CHARACTERS = 1_000_000  # before compression; a longer call is a bundle of its own
+BUNDLE_BYTES = 1_000_000  # before compression; a longer call is a bundle of its own
 
 
 def packed(value: object) -> str:
@@ -17,24 +18,24 @@ def packed(value: object) -> str:
     return _compressed(_as_json(value))
 
 
-def _as_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
+def _as_json(value: object) -> bytes:
+    return to_json(value, inf_nan_mode="null")
 
 
-def _compressed(text: str) -> str:
-    return base64.b64encode(gzip.compress(text.encode(), 4, mtime=0)).decode()
+def _compressed(text: bytes) -> str:
+    return base64.b64encode(gzip.compress(text, 3, mtime=0)).decode()
 
 
-def _write_bundle(path: Path, entries: Iterable[str]) -> None:
-    data = _compressed(f"[{','.join(entries)}]")
+def _write_bundle(path: Path, entries: Iterable[bytes]) -> None:
+    data = _compressed(b"[%s]" % b",".join(entries))
     write_text(path, f'document.currentScript.dataset.packed = "{data}";\n')
 
 
 def write_bundles(calls: list[Row], folder: Path) -> list[str]:
     """Write the calls in order, and return the name of the file that holds each."""
-    bundles, names, size = list[list[str]](), [], BUNDLE_CHARACTERS
+    bundles, names, size = list[list[bytes]](), [], BUNDLE_BYTES
     for text in map(_as_json, calls):
-        if (size := size + len(text)) > BUNDLE_CHARACTERS:
+        if (size := size + len(text)) > BUNDLE_BYTES:
             bundles.append([])
             size = len(text)
         bundles[-1].append(text)
