@@ -1,7 +1,7 @@
 # The pages beside the report, on which calls are read, heard and corrected.
 
 from talkprint.report import calls as pages
-from talkprint.report.calls import queues, viewer
+from talkprint.report.calls import viewer
 from talkprint.storage.files import digest
 from talkprint.text.languages import unit_of
 
@@ -68,7 +68,7 @@ rule write_call_page:
         channels=CHANNELS,
         reference=TURNS,
         transcripts=SHOWN_TRANSCRIPTS,
-        tables=stored_tables(*queues.SOURCES),
+        tables=stored_tables(*pages.QUEUED_TABLES),
         ranking=stored_tables("ranking"),
         listings=expand(CALL_LISTING, shard=CALL_SHARDS),
     output:

@@ -4,7 +4,7 @@
 from talkprint.anonymization import SHARE_FOLDER
 from talkprint.attribution import idiolect
 from talkprint.pretrained import resemblyzer
-from talkprint.quality import estimator
+from talkprint.quality import files as quality_files
 from talkprint.storage.tables import PLAIN, REFERENCE
 from talkprint.text.floors import FLOORS_VIEW
 from talkprint.text.masking import MASK_CONTENT, MASK_STYLE
@@ -43,8 +43,8 @@ WORD_VIEWS = [PLAIN, MASK_CONTENT] if plan.runs("masking") else [PLAIN]
 
 ACOUSTICS = DATA + "/quality/sounds/{shard}.parquet"
 EXAMPLES = DATA + "/quality/examples/{system}.parquet"
-ESTIMATOR_INDEX = str(plan.results / estimator.FOLDER / estimator.INDEX)
-TEXT_ESTIMATORS = str(estimator.text_estimators_file(plan.results))
+ESTIMATOR_INDEX = str(plan.results / quality_files.FOLDER / quality_files.INDEX)
+TEXT_ESTIMATORS = str(quality_files.text_estimators_file(plan.results))
 
 CSV, REPORT = RESULTS + "/tables/{table}.csv", RESULTS + "/report.html"
 
@@ -93,7 +93,7 @@ def fitted_models():
         files.append(TEXT_ESTIMATORS)
     if plan.listens and (plan.quality.fits or plan.quality.on_stand_in):
         files.append(ESTIMATOR_INDEX)
-        for file_of in (estimator.estimator_file, estimator.examples_file):
+        for file_of in (quality_files.estimator_file, quality_files.examples_file):
             files += [str(file_of(plan.results, system)) for system in plan.quality.systems]
     return files
 

@@ -3,7 +3,7 @@ from talkprint.quality import acoustic_analysis
 RESEGMENTED = DATA + "/quality/resegmented/{system}.parquet"
 FEATURES = DATA + "/quality/features/{system}/{shard}.parquet"
 TAGS = DATA + "/quality/tags/{system}.parquet"
-ESTIMATORS = str(estimator.estimator_file(plan.results, "{system}"))
+ESTIMATORS = str(quality_files.estimator_file(plan.results, "{system}"))
 STAND_IN_REFERENCE = DATA + "/quality/stand_in.parquet"
 IMPORTED = plan.made_by("import_transcripts", "combine")
 FITTING = settings.quality.model_dump(
@@ -148,7 +148,7 @@ rule fit_quality:
         selected=part("quality_features", "system"),
         curve=part("review_curve", "system"),
         estimators=ESTIMATORS,
-        learnt=str(estimator.examples_file(plan.results, "{system}")),
+        learnt=str(quality_files.examples_file(plan.results, "{system}")),
     log:
         LOGS + "/fit_quality/{system}.log",
     wildcard_constraints:
@@ -206,7 +206,7 @@ rule fit_on_stand_in:
         stand_in=STAND_IN_REFERENCE,
     output:
         estimators=ESTIMATORS,
-        learnt=str(estimator.examples_file(plan.results, "{system}")),
+        learnt=str(quality_files.examples_file(plan.results, "{system}")),
     log:
         LOGS + "/fit_on_stand_in/{system}.log",
     wildcard_constraints:

@@ -7,7 +7,7 @@ a wheel, let the host's libraries leak into the environment.
 # pathlib must not be imported before bytecode is guarded.
 # ruff: noqa: PTH109, PTH110, PTH118, PTH120, PTH123
 
-import importlib.util
+import importlib
 import os
 import sys
 
@@ -17,6 +17,8 @@ KILLED = 137
 
 
 def load_package() -> None:
+    import importlib.util  # which a job that is handed over has no time for
+
     package = os.path.join(os.path.dirname(__file__), "__init__.py")
     spec = importlib.util.spec_from_file_location("talkprint", package)
     assert spec and spec.loader
@@ -26,6 +28,8 @@ def load_package() -> None:
 
 def keep_environment_unchanged() -> None:
     """All studies share an environment, so what is compiled goes elsewhere in the home."""
+    import importlib.util
+
     importlib.import_module("talkprint.engine.bytecode").guard()
     if home := os.environ.get("TALKPRINT_HOME"):
         if importlib.util.find_spec("snakemake") is None:  # or the controller compiles here anyway

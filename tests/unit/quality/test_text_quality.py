@@ -13,8 +13,8 @@ from talkprint import cli
 from talkprint.config import QualitySettings
 from talkprint.consensus.files import read_systems
 from talkprint.errors import UserError
-from talkprint.quality.estimator import text_estimators_file
 from talkprint.quality.features.consensus import backchannel_shares
+from talkprint.quality.files import text_estimators_file
 from talkprint.quality.stand_in import Passage
 from talkprint.quality.text_command import judge_texts
 from talkprint.quality.text_examples import TextExamples, share_turns

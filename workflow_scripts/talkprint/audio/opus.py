@@ -2,8 +2,6 @@
 
 import io
 
-import av
-
 from talkprint.audio.levels import Samples
 
 NARROWBAND, WIDEBAND = 8000, 16_000  # sample rates
@@ -17,6 +15,8 @@ def opus_rate(native: int) -> int:
 
 def to_opus(samples: Samples, rate: int) -> bytes:
     """Encode one channel."""
+    import av  # which a study with no audio need not load
+
     buffer = io.BytesIO()
     with av.open(buffer, "w", format="ogg") as container:
         options = {"application": "voip", "compression_level": "1", "frame_duration": "60"}

@@ -17,8 +17,9 @@ from talkprint.pretrained.download import fetch
 from talkprint.pretrained.networks import environment_for
 from talkprint.pretrained.onnx_sessions import use_the_free_cores
 from talkprint.pretrained.records import FetchedModel, ModelSource
-from talkprint.quality.estimator import Index, ModelUsed, SystemEstimators, estimator_file
+from talkprint.quality.estimator import SystemEstimators
 from talkprint.quality.examples import own_features
+from talkprint.quality.files import Index, ModelUsed, estimator_file
 from talkprint.quality.recording import read_recording
 from talkprint.quality.review import choose_tau, pooled_wer, worst_first
 from talkprint.quality.text_command import judge_texts

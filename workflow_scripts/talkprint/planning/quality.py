@@ -10,7 +10,7 @@ from talkprint.corpus.model import ListedCall
 from talkprint.errors import UserError
 from talkprint.planning.experiments import listening_needs, voters
 from talkprint.pretrained.records import ModelSource
-from talkprint.quality.estimator import (
+from talkprint.quality.files import (
     NO_TEXT_ESTIMATORS,
     STAND_IN,
     Index,

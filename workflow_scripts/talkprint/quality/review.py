@@ -5,13 +5,8 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 from talkprint.errors import UserError
-from talkprint.quality.estimator import (
-    STAND_IN,
-    STAND_IN_WARNING,
-    Estimator,
-    Predictions,
-    SystemEstimators,
-)
+from talkprint.quality.estimator import STAND_IN_WARNING, Estimator, Predictions, SystemEstimators
+from talkprint.quality.files import STAND_IN
 from talkprint.quality.training_range import distance_warning
 from talkprint.storage.tables import Row
 

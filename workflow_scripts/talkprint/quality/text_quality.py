@@ -10,16 +10,11 @@ import polars as pl
 from talkprint.config import QualitySettings
 from talkprint.errors import UserError
 from talkprint.quality.corpus_wer import SpeakerBootstrap
-from talkprint.quality.estimator import (
-    NO_TEXT_ESTIMATORS,
-    STAND_IN,
-    Estimator,
-    Predictions,
-    text_estimators_file,
-)
+from talkprint.quality.estimator import Estimator, Predictions
 from talkprint.quality.evaluation import balanced_accuracies, sample_turns
 from talkprint.quality.examples import scored_split
 from talkprint.quality.features import CONSENSUS
+from talkprint.quality.files import NO_TEXT_ESTIMATORS, STAND_IN, text_estimators_file
 from talkprint.quality.fitting import data_shortage, fit, without_search
 from talkprint.quality.models import sigmoid
 from talkprint.quality.review import NO_INTERVAL, pooled_wer, worst_first

@@ -19,11 +19,12 @@ def _data_url(content: bytes, media_type: str) -> str:
 
 def figure_url(png: Path) -> str:
     """Return the same pixels as WebP, which takes far less room."""
-    from matplotlib.image import imread, imsave
+    from PIL import Image, WebPImagePlugin  # with it, Pillow does not load all its other formats
 
-    if len(pixels := imread(png)) > WEBP_PIXELS:
-        return _data_url(png.read_bytes(), "image/png")
-    imsave(webp := io.BytesIO(), pixels, format="webp", pil_kwargs={"lossless": True})
+    with Image.open(png) as image:
+        if image.height > WEBP_PIXELS:
+            return _data_url(png.read_bytes(), "image/png")
+        image.save(webp := io.BytesIO(), WebPImagePlugin.WebPImageFile.format, lossless=True)
     return _data_url(webp.getvalue(), "image/webp")
 
 

@@ -8,8 +8,7 @@ import polars as pl
 
 from talkprint.anonymization import attacks, usefulness
 from talkprint.anonymization.annotation import with_annotations
-from talkprint.attribution.idiolect import NAME
-from talkprint.attribution.idiolect.linkage import OTHER_CALLS
+from talkprint.attribution.idiolect import NAME, OTHER_CALLS
 from talkprint.attribution.idiolect.model import Idiolect
 from talkprint.attribution.probes import load_probes
 from talkprint.attribution.vectors import Vectors

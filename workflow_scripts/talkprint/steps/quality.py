@@ -6,9 +6,10 @@ import polars as pl
 
 from talkprint.config import QualitySettings
 from talkprint.pretrained.records import FetchedModel
-from talkprint.quality.estimator import Index, ModelUsed, SystemEstimators
+from talkprint.quality.estimator import SystemEstimators
 from talkprint.quality.evaluation import estimators_to_save, evaluate, sample_turns
 from talkprint.quality.examples import assemble, own_features, scored_split, word_errors
+from talkprint.quality.files import Index, ModelUsed
 from talkprint.quality.fitting import data_shortage, fit, without_search
 from talkprint.quality.review import estimate_and_review
 from talkprint.stats import Resampling

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from talkprint.attribution.idiolect import OTHER_CALLS, OWN_ORIGINAL
 from talkprint.attribution.idiolect.model import TIE_DECIMALS, Idiolect
 from talkprint.attribution.idiolect.scoring import Scorer
 from talkprint.attribution.idiolect.space import Points
@@ -14,7 +15,6 @@ from talkprint.storage.files import seed_of
 
 TOPS = (1, 5)
 MAX_QUERIES, QUERIES_PER_BATCH, MAX_EXPOSED = 2000, 500, 10
-OTHER_CALLS, OWN_ORIGINAL = "other-calls", "own-original"
 CASE = ["variant", "enrolled_on", "tested_on", "match"]
 Embedded = tuple[pl.DataFrame, Points]  # rows of the sides table, and their embeddings
 

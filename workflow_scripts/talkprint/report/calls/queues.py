@@ -17,7 +17,6 @@ from talkprint.report.calls.turns import (
 from talkprint.storage.tables import SIDE, Row
 from talkprint.wer.passages import heard_in_passages
 
-SOURCES = ("review", "disagreements", "passages")  # result tables, each optional
 LONGEST_QUEUE = 300
 Tables = dict[str, pl.DataFrame]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from talkprint.attribution.idiolect.linkage import OTHER_CALLS, OWN_ORIGINAL
+from talkprint.attribution.idiolect import OTHER_CALLS, OWN_ORIGINAL
 from talkprint.report.blocks import Line, Link, Section, Table, grouped
 from talkprint.report.cells import RATE, Cell, counted, estimate, in_words, number
 from talkprint.report.needs import needs

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from talkprint.quality.estimator import STAND_IN
+from talkprint.quality.files import STAND_IN
 from talkprint.quality.review import TWO_SYSTEMS, warnings_of
 from talkprint.report.blocks import Line, Phrase, Picture, Section, Table
 from talkprint.report.cells import RATE, counted, estimate, in_words, number
