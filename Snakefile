@@ -75,7 +75,7 @@ onstart:
     if workflow.non_local_exec:
         folder_names.check_for_cluster([Path.cwd(), *workflow.overwrite_configfiles])
     else:
-        warm_start.start_server()
+        warm_start.start_server(forks=not plan.is_tiny)
     remove_stale_tables()
     remove_stale_calls()
     remove_stale_copies()

@@ -30,7 +30,7 @@ SHARDING = {"size": settings.calls_per_job, "cache": plan.cache}
 LAUNCH = shlex.quote(str(PACKAGE / "launch.py"))
 STEP = (
     "printf %s {params.job:q} |"
-    " {params.python:q} -I -B {LAUNCH} {params.step} {params.settings:q} 2> {log:q}"
+    " {params.python:q} -I -S -B {LAUNCH} {params.step} {params.settings:q} 2> {log:q}"
 )
 STEP_KEEPING_MEMORY = f"export {' '.join(map('='.join, KEEP_MEMORY.items()))}; " + STEP
 

@@ -1,4 +1,4 @@
-"""Start a step inside a rule's environment: `python -I -B launch.py STEP SETTINGS < FILES`.
+"""Start a step inside a rule's environment: `python -I -S -B launch.py STEP SETTINGS < FILES`.
 
 It loads this package alone. Putting its parent folder on the path would, after an install from
 a wheel, let the host's libraries leak into the environment.
@@ -13,7 +13,7 @@ import sys
 
 POLARS_NEEDS = {"avx2", "bmi2", "fma", "movbe"}
 SERVE, SERVER_VARIABLE, STEP_NAME_BYTES = "--serve", "TALKPRINT_STEP_SERVER", 100
-KILLED = 137
+FORK, KILLED = "--fork", 137
 
 
 def load_package() -> None:
@@ -80,11 +80,13 @@ def run_step(arguments: list[str]) -> None:
 
 if __name__ == "__main__":
     hand_over(sys.argv[1:])
+    if sys.flags.no_site:  # a job that is handed over needs no libraries, and starts sooner
+        importlib.import_module("site").main()
     load_package()
     keep_environment_unchanged()
     choose_polars()
     collect_garbage_rarely()
     if sys.argv[1] == SERVE:
-        importlib.import_module("talkprint.engine.warm_start").serve()
+        importlib.import_module("talkprint.engine.warm_start").serve(forks=FORK in sys.argv)
     else:
         run_step(sys.argv[1:])

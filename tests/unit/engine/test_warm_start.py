@@ -1,4 +1,4 @@
-"""A job that the server forks behaves as one that starts afresh."""
+"""A job that the server forks, or does itself, behaves as one that starts afresh."""
 
 import json
 import os
@@ -22,19 +22,21 @@ def run(step, settings, job):
 """
 
 
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
+@pytest.fixture(params=[[launch.FORK], []], ids=["forked", "in turn"])
+def server(tmp_path_factory, request):
     package = tmp_path_factory.mktemp("warm") / "talkprint"
     shutil.copytree(PACKAGE / "engine", package / "engine")
     for name in ("__init__.py", "launch.py"):
         shutil.copy(PACKAGE / name, package)
     (package / "steps.py").write_text(STEPS)
-    command = [sys.executable, "-I", "-B", str(package / "launch.py")]
+    command = [sys.executable, "-I", "-S", "-B", str(package / "launch.py")]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen([*command, launch.SERVE], **pipes) as process:
+    with subprocess.Popen([*command, launch.SERVE, *request.param], **pipes) as process:
         process.address, process.launch = process.stdout.readline().strip(), command
+        process.forks = bool(request.param)
         yield process
-    assert not Path(process.address).parent.exists()
+    assert Path(process.address).parent.exists() == (process.returncode != 0)
+    shutil.rmtree(Path(process.address).parent, ignore_errors=True)
 
 
 def start(server, code, folder, threads=1, address=None):
@@ -51,16 +53,16 @@ def start(server, code, folder, threads=1, address=None):
 @pytest.mark.parametrize(
     "code", ["pass", "sys.exit()", "sys.exit(3)", "sys.exit('talkprint: no')", "1 / 0"]
 )
-def test_a_forked_job_ends_as_a_fresh_one_does(server, tmp_path, code):
+def test_a_served_job_ends_as_a_fresh_one_does(server, tmp_path, code):
     outcomes = []
-    for threads in (1, 2):
+    for threads in (1, 1, 2):
         job = start(server, code, tmp_path, threads)
         output, errors = job.communicate(files := "x" * 300_000)
-        _, parent, *seen = json.loads(output)
-        assert (parent == server.pid) == (threads == 1)
+        own, parent, *seen = json.loads(output)
+        assert ((parent if server.forks else own) == server.pid) == (threads == 1)
         assert seen == [str(tmp_path), "é $HOME", files]
         outcomes.append((job.returncode, errors.splitlines()[-1:]))
-    assert outcomes[0] == outcomes[1]
+    assert outcomes[0] == outcomes[1] == outcomes[2]
 
 
 def test_a_job_starts_afresh_if_the_server_has_gone(server, tmp_path):

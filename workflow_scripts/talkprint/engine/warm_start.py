@@ -2,6 +2,7 @@
 
 Importing takes a second, and most steps need less than that. So a run on one machine keeps a
 server, which forks for each job. launch.py hands it the job's arguments, variables and streams.
+A tiny study's jobs take less time than forking does, so the server does those itself, in turn.
 """
 
 import atexit
@@ -18,8 +19,8 @@ import sys
 import tempfile
 import threading
 import traceback
-from contextlib import suppress
-from typing import Any, NoReturn
+from contextlib import ExitStack, suppress
+from typing import Any
 
 from talkprint import launch
 
@@ -35,11 +36,11 @@ ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_
 STREAMS = 3
 
 
-def start_server() -> None:
+def start_server(forks: bool = True) -> None:
     """Serve this process's jobs until it ends. If the server cannot start, each starts afresh."""
     os.environ.pop(launch.SERVER_VARIABLE, None)  # another run's, if a job of that started this one
     server = subprocess.Popen(
-        [sys.executable, "-I", launch.__file__, launch.SERVE],
+        [sys.executable, "-I", launch.__file__, launch.SERVE, launch.FORK if forks else ""],
         stdin=subprocess.PIPE,  # which closes when this process ends, however it ends
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
@@ -51,8 +52,8 @@ def start_server() -> None:
         os.environ[launch.SERVER_VARIABLE] = f"{sys.executable}\n{address}"
 
 
-def serve() -> None:
-    """Print the socket's address, and fork for each job until standard input closes."""
+def serve(forks: bool) -> None:
+    """Print the socket's address, and take jobs until standard input closes."""
     handlers = {
         stop: signal.signal(stop, signal.SIG_IGN) for stop in (signal.SIGINT, signal.SIGTERM)
     }
@@ -68,9 +69,14 @@ def serve() -> None:
             with listener.accept()[0] as connection:
                 step, streams, *_ = socket.recv_fds(connection, launch.STEP_NAME_BYTES, STREAMS)
                 _import_step(step.decode().strip())
-                if step and not os.fork():
-                    listener.close()
+                if step and not forks:
                     _run_job(connection, streams, handlers)
+                elif step and not os.fork():
+                    try:
+                        listener.close()
+                        _run_job(connection, streams, handlers)
+                    finally:
+                        os._exit(0)
                 for stream in streams:
                     os.close(stream)
             _collect_jobs(os.WNOHANG)
@@ -90,40 +96,49 @@ def _collect_jobs(options: int) -> None:
             pass
 
 
-def _run_job(connection: socket.socket, streams: list[int], handlers: dict[Any, Any]) -> NoReturn:
-    """Become the process that launch.py would have been, and send it the exit status."""
-    status = 1
-    try:
+def _run_job(connection: socket.socket, streams: list[int], handlers: dict[Any, Any]) -> None:
+    """Act as the process that launch.py would have been, and send it the exit status."""
+    with ExitStack() as undo:
         for number, stream in enumerate(streams):
+            undo.callback(os.close, own := os.dup(number))
+            undo.callback(os.dup2, own, number)
             os.dup2(stream, number)
-            os.close(stream)
         for stop, handler in handlers.items():
-            signal.signal(stop, handler)
+            undo.callback(signal.signal, stop, signal.signal(stop, handler))
+        status = _status_of_job(connection)
+        with suppress(OSError):
+            sys.stdout.flush()
+            sys.stderr.flush()
+    with suppress(OSError):
+        connection.sendall(bytes([status]))
+
+
+def _status_of_job(connection: socket.socket) -> int:
+    has_ended = threading.Event()
+    try:
         faulthandler.enable()
         arguments, variables, folder = marshal.load(connection.makefile("rb"))
         os.environ.clear()
         os.environ.update(variables)
         os.chdir(folder)
         tempfile.tempdir = None  # the job may have a TMPDIR of its own
-        threading.Thread(target=_end_with, args=[connection], daemon=True).start()
+        threading.Thread(target=_end_with, args=[connection.dup(), has_ended], daemon=True).start()
         launch.run_step(arguments)
-        status = 0
     except SystemExit as ending:
-        status = ending.code if isinstance(ending.code, int) else int(ending.code is not None)
         if isinstance(ending.code, str):
             print(ending.code, file=sys.stderr)
+        return ending.code if isinstance(ending.code, int) else int(ending.code is not None)
     except BaseException:
         traceback.print_exc()
+        return 1
     finally:
-        with suppress(OSError):
-            sys.stdout.flush()
-            sys.stderr.flush()
-        with suppress(OSError):
-            connection.sendall(bytes([status]))
-        os._exit(status)
+        has_ended.set()
+    return 0
 
 
-def _end_with(connection: socket.socket) -> None:
+def _end_with(connection: socket.socket, has_ended: threading.Event) -> None:
     """Whoever stops the job stops launch.py, whose connection then closes."""
-    connection.recv(1)
-    os.kill(os.getpid(), signal.SIGTERM)
+    with connection:
+        connection.recv(1)
+    if not has_ended.is_set():
+        os.kill(os.getpid(), signal.SIGTERM)

@@ -26,6 +26,7 @@ from talkprint.storage.tables import REFERENCE, SPLITS
 from talkprint.text.taggers import tagger_language
 
 CUDA_BUILDS = {"torch": "torch-cuda", "k2": "k2-cuda", "diarization": "diarization-cuda"}
+TINY_CALLS, TINY_BYTES = 20, 100_000
 MERGED_ENVIRONMENTS = {"speechbrain": "torch"}  # users' own records may still name these
 
 
@@ -36,6 +37,7 @@ class Plan:
         readers = listing.transcript_modules(files) if corpus_format == "folder" else []
         code = code_digest("corpus.import_corpus", FORMATS[corpus_format], *readers)
         self.corpus_version = digest(fingerprint(files), code)[:16]
+        self._source_files = files
         self.calls = listing.list_calls(settings.corpus, self.corpus_version)
         self.obstacles = experiments.obstacles(settings, self.calls)
         self.experiments = experiments.choose(settings.experiments, self.obstacles)
@@ -145,6 +147,13 @@ class Plan:
         every, settings = self.needs_every_call, self.settings
         trains, reviews = every or self.trains, every or self.runs("quality")
         return Needs(every, trains, reviews, settings.limit_calls, settings.seed)
+
+    @property
+    def is_tiny(self) -> bool:
+        """Whether the corpus is a few pages of text, so that no light step takes a second."""
+        if len(self.calls) > TINY_CALLS or any(call.decodable for call in self.calls):
+            return False
+        return sum(file.stat().st_size for file in self._source_files if file.exists()) < TINY_BYTES
 
     @property
     def lacks_references(self) -> bool:
