@@ -87,15 +87,18 @@ def python_of(environment):
 
 
 def interpreter(environment):
-    """Return functions, so that only the environments of the jobs in the graph are built."""
+    """`python` is a function, so that only the environments of the jobs in the graph are built."""
 
     def build(wildcards):
         return plan.build_of(environment(wildcards) if callable(environment) else environment)
 
+    def pins(wildcards):
+        return pins_digest(build(wildcards))
+
     return {
         # Snakemake does not track a param that takes `input`, so moving a folder reruns nothing.
         "python": lambda wildcards, input: python_of(build(wildcards)),
-        "pins": lambda wildcards: pins_digest(build(wildcards)),
+        "pins": pins if callable(environment) else pins(None),
     }
 
 

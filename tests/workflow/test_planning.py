@@ -30,6 +30,15 @@ def test_a_dry_run_lists_every_shard_and_system(study, calls_per_job, shards):
     assert not list(study.folder.glob("empty-home/[cm]*"))  # no conda, no models
 
 
+def test_a_large_dry_run_lists_the_jobs_that_snakemake_would(study):
+    rows = (f"{call},{who},hello,0,36,a.wav\n" for call in range(151) for who in "ab")
+    (study.folder / "calls.csv").write_text("call,speaker,text,start,end,audio\n" + "".join(rows))
+    study.settings |= {"calls_per_job": 1, "experiments": ["wer"]}
+    assert "resources:" not in study.run("-n")
+    brief, full = (sorted(map(str, study.planned(*flags))) for flags in ([], ["--printshellcmds"]))
+    assert brief == full and sum("transcribe" in job for job in brief) == 302
+
+
 def test_cuda_libraries_are_fetched_on_a_node_with_no_gpu(study):
     output = study.run("-n", verb="fetch")
     for name in ("whisper", "torch"):

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from snakemake.settings.types import DeploymentMethod, Quietness
+from snakemake.settings.types import DeploymentMethod
 
 from talkprint import home
 from talkprint.asr.backends.service import RUN_VARIABLE
@@ -16,6 +16,7 @@ from talkprint.config import Device, Settings
 from talkprint.config.loading import read_config, validate
 from talkprint.engine import leftovers, slurm
 from talkprint.engine.conda import provide_conda
+from talkprint.engine.dry_run import shorten_if_large
 from talkprint.engine.environments import (
     PREFIX_VARIABLE,
     build_missing,
@@ -36,7 +37,6 @@ from talkprint.storage.damage import clear_damaged
 
 # Cluster jobs read the Snakefile again on other machines, and must use the controller's device.
 CHOSEN_DEVICE = "TALKPRINT_CHOSEN_DEVICE"
-LISTED_SHARDS = 300  # of all systems together, up to which a dry run lists every job
 
 
 def choose_device(settings: Settings, jobs_get_gpu: bool = False) -> Device:
@@ -90,18 +90,10 @@ def _start_controller(workflow: Any, config: dict[str, Any]) -> Plan:
         provide_conda(install=not dry_run)  # a site's profile says so, and Snakemake will call it
     clear_damaged(plan.results, dry_run)
     if dry_run:
-        _count_many_jobs(workflow.output_settings, plan)
+        shorten_if_large(workflow, len(plan.shards) * len(plan.systems))
     else:
         forget_damaged(plan.results / "data" / "models")
     return plan
-
-
-def _count_many_jobs(output: Any, plan: Plan) -> None:
-    """Listing each job of a large study takes longer than planning it, and fills 200 screens."""
-    has_chosen = output.quiet or output.verbose or output.printshellcmds
-    if len(plan.shards) * len(plan.systems) > LISTED_SHARDS and not has_chosen:
-        print("The jobs are many, so they are only counted. --printshellcmds lists each one.")
-        output.quiet = {Quietness.RULES, Quietness.PROGRESS}
 
 
 def start_preflight(workflow: Any) -> None:
