@@ -13,9 +13,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from talkprint import read_transcripts
 from talkprint.formats.transcripts.cues import cues_of
-from talkprint.formats.transcripts.export import call_transcripts, export_calls
+from talkprint.formats.transcripts.export import call_transcripts, export, export_calls
 from talkprint.formats.transcripts.parsed_turn import ParsedTurn
-from talkprint.formats.transcripts.writers import WRITERS, CallTranscript
+from talkprint.formats.transcripts.writers import WRITERS, CallTranscript, stm_line
 from talkprint.storage.tables import TURNS
 
 
@@ -158,3 +158,15 @@ def test_a_study_writes_each_call_under_a_safe_name_and_invents_no_times(tmp_pat
     assert (folder / "txt/untimed.txt").read_text() == "A: one\nB: two\n"
     assert next(folder.glob("txt/é*")).read_text() == "three\n"
     assert rttm.read_text() == "SPEAKER ../up 1 1.000 1.000 <NA> <NA> A <NA> <NA>\n"
+
+
+@given(
+    st.sampled_from(["call", "a b;%", "#", "é"]),
+    st.sampled_from(["", "yes", '"so" a,b', "<o,f0,male> hi", "<NA>", "<unk> $1", "x <o> y"]),
+    st.floats(0, 50_000),
+)
+def test_all_calls_stm_has_the_lines_of_one_calls(tmp_path_factory, name, text, start):
+    row = {"call": name, "side": name, "position": 0, "start": start, "end": start, "text": text}
+    export(turns := pl.DataFrame([row]), stem := tmp_path_factory.getbasetemp() / "all")
+    time = turns["start"].round(3).item()
+    assert stem.with_suffix(".stm").read_text() == stm_line(name, name, time, time, text)

@@ -5,6 +5,8 @@ A kind of model is a module in `models` with a `load` function, and a line in `K
 
 from dataclasses import dataclass
 
+from talkprint.home import OWN_ENVIRONMENT
+
 
 @dataclass(frozen=True)
 class Kind:
@@ -15,9 +17,9 @@ class Kind:
 
 
 KINDS = {
-    "pangrams": Kind("talkprint.attribution.models.pangrams", "analysis", neural=False),
+    "pangrams": Kind("talkprint.attribution.models.pangrams", OWN_ENVIRONMENT, neural=False),
     # idiolect has its own rules.
-    "idiolect": Kind("talkprint.attribution.idiolect", "analysis", neural=False),
+    "idiolect": Kind("talkprint.attribution.idiolect", OWN_ENVIRONMENT, neural=False),
     "sentence": Kind("talkprint.attribution.models.sentence", "torch", has_network=True),
     "luar": Kind("talkprint.attribution.models.luar", "torch"),
 }

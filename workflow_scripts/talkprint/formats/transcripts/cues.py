@@ -59,13 +59,18 @@ def cues_of(turns: Sequence[ParsedTurn]) -> list[Cue]:
 
 
 def _as_it_is(turn: ParsedTurn, text: str, label: int) -> list[Shown] | None:
-    """Return a turn that fits one line, unless it is slow enough to have pauses. Most turns do."""
+    """Return what `Pieces` would for a short, plain turn, without timing each of its words."""
     start, end = turn.start or 0, turn.end or 0
     # Between two words, a space and half a letter go by.
     has_pauses = " " in text and 2 * (end - start) >= PAUSE_SECONDS * (len(text) - 0.5)
-    fits = text.isascii() and label + len(text) <= LINE_WIDTH and not has_pauses
-    is_brief = 0 <= end - start <= LONGEST_SECONDS
-    return [(start, end, [text])] if fits and is_brief and not turn.words else None
+    if turn.words or not text.isascii() or has_pauses or not 0 <= end - start <= LONGEST_SECONDS:
+        return None
+    if label + len(text) <= LINE_WIDTH or " " not in text:
+        return [(start, end, [text])]
+    middle = max(len(text) - 1 - label, 0) // 2
+    spaces = [at for at in (text.rfind(" ", 0, middle + 1), text.find(" ", middle + 1)) if at > 0]
+    width, at = min([(max(label + at, len(text) - at - 1), at) for at in spaces])
+    return [(start, end, [text[:at], text[at + 1 :]])] if width <= LINE_WIDTH else None
 
 
 class Pieces:

@@ -8,7 +8,8 @@ import polars as pl
 
 from talkprint.formats.file_names import file_stem
 from talkprint.formats.transcripts.parsed_turn import ParsedTurn
-from talkprint.formats.transcripts.writers import WRITERS, CallTranscript, as_rttm, stm_line
+from talkprint.formats.transcripts.stm import LABELS
+from talkprint.formats.transcripts.writers import WRITERS, CallTranscript, as_rttm, nist_id
 from talkprint.storage.files import atomic
 from talkprint.storage.tables import MIXED
 
@@ -39,7 +40,20 @@ def export(turns: pl.DataFrame, stem: Path) -> None:
             file.write((",\n" if number else "\n") + segments.item())
         file.write("\n]\n")
     with atomic(Path(f"{stem}.stm")) as scratch, scratch.open("w", encoding="utf-8") as file:
-        file.writelines(stm_line(*row) for row in rows.iter_rows())
+        file.writelines(map(_stm_lines, rows.iter_slices()))
+
+
+def _stm_lines(rows: pl.DataFrame) -> str:
+    """Write what `stm_line` would for each row, many times as quickly."""
+    ids = (
+        pl.col(column).replace({name: nist_id(name) for name in rows[column].unique()})
+        for column in ("session_id", "speaker")
+    )
+    words = pl.col("words").str.replace(f"(?i)^({LABELS.pattern})", "<o> $1")
+    fields = rows.with_columns(*ids, words).insert_column(1, pl.lit("1").alias("channel"))
+    return fields.cast({"start_time": pl.Float64, "end_time": pl.Float64}).write_csv(
+        include_header=False, separator=" ", quote_style="never", float_precision=3
+    )
 
 
 def call_transcripts(turns: pl.DataFrame, speech: pl.DataFrame) -> Iterator[CallTranscript]:
