@@ -2,6 +2,7 @@ import json
 import os
 import re
 import shlex
+import traceback
 from functools import cache
 
 from pydantic import BaseModel
@@ -77,7 +78,8 @@ def call_here(params, log):
     try:
         steps.call(params.step, params.settings, params.job)
     except (SystemExit, Exception) as error:
-        write_text(Path(log[0]), f"{error}\n")
+        said = f"{error}\n" if isinstance(error, SystemExit) else traceback.format_exc()
+        write_text(Path(log[0]), said)
         raise WorkflowError("The step failed.") from None
 
 

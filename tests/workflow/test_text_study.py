@@ -101,6 +101,14 @@ def test_a_queued_job_runs_no_earlier_step_when_the_config_changes(study):
 
 
 @pytest.mark.slow
+def test_a_table_that_cannot_be_published_names_the_cause(tmp_path):
+    study, part = Study(tmp_path), "results/small/data/parts/example.parquet"
+    study.run(part)
+    (tmp_path / part).write_bytes(b"PAR1 and nothing else PAR1")
+    output = study.run("results/small/tables/example.csv", status=1)
+    assert f"talkprint: {part} is damaged" in output and "Traceback" not in output
+
+
 def test_a_corpus_replaced_by_an_older_copy_is_read_again(study):
     path = study.folder / "turns.csv"
     other = Study(study.folder / "other")
