@@ -181,13 +181,13 @@ def test_running_out_of_memory_names_the_call_and_keeps_the_finished(tmp_path):
 class Card(Tones):
     """It notes each batch's lengths, and has room for so many windows."""
 
-    def __init__(self, room=99):
+    def __init__(self, room=99, error="CUDA failed with error out of memory"):
         super().__init__()
-        self.batches, self.room = [], room
+        self.batches, self.room, self.error = [], room, error
 
     def decode(self, windows):
         if len(windows) > self.room:
-            raise RuntimeError("CUDA failed with error out of memory")
+            raise RuntimeError(self.error)
         self.batches.append([round(len(window) / RATE, 1) for window in windows])
         return super().decode(windows)
 
@@ -225,7 +225,19 @@ def test_a_gpu_reads_only_so_far_ahead_and_fills_its_batches(calls):
     assert list(map(len, card.batches)) == [64] * 9 + [24]
 
 
-def test_a_batch_that_does_not_fit_is_halved(calls):
-    found = words_of(calls, Decoder(card := Card(room=3), False, 16, "cuda"))
+@pytest.mark.parametrize(
+    "error",
+    [
+        "CUDA failed with error out of memory",
+        "cuBLAS failed with status CUBLAS_STATUS_ALLOC_FAILED",
+    ],
+)
+def test_a_batch_that_does_not_fit_is_halved(calls, error):
+    found = words_of(calls, Decoder(card := Card(3, error), False, 16, "cuda"))
     assert found == [[str(3 + n), "9 9 9"] for n in range(4)]
     assert list(map(len, card.batches)) == [2] * 4
+
+
+def test_another_fault_of_the_card_is_not_taken_for_lack_of_memory(calls):
+    with pytest.raises(RuntimeError, match="illegal"):
+        words_of(calls, Decoder(Card(3, "an illegal memory access"), False, 16, "cuda"))

@@ -7,6 +7,7 @@ import transformers
 
 from talkprint.config import Device
 from talkprint.errors import UserError
+from talkprint.pretrained.devices import require_for_torch
 from talkprint.pretrained.records import FetchedModel
 from talkprint.progress import progress
 
@@ -22,6 +23,7 @@ class Rewriter:
     """Runs an encoder-decoder such as Flan-T5, or a chat model."""
 
     def __init__(self, model: FetchedModel, device: Device) -> None:
+        require_for_torch(device)
         try:
             self._chats = not transformers.AutoConfig.from_pretrained(model.path).is_encoder_decoder
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(model.path)

@@ -1,5 +1,6 @@
 """Decode calls, the same way whatever the backend."""
 
+import re
 import time
 import zlib
 from collections import deque
@@ -28,6 +29,7 @@ from talkprint.storage.transcript_cache import Transcript
 
 LOOP_COMPRESSION = 2.4  # Whisper's own threshold for text that repeats itself
 WINDOWS_SORTED_TOGETHER, FEWEST_CALLS_AHEAD = 128, 6  # on a GPU
+OUT_OF_MEMORY = re.compile("out of memory|CUBLAS_STATUS_ALLOC_FAILED", re.IGNORECASE)
 COPIED_SHARE = 0.5  # clips that cover less of their track are copied, so that it can be freed
 
 
@@ -182,7 +184,7 @@ class Decoder:
             try:
                 return decode([task.features for task in batch])
             except (RuntimeError, MemoryError) as error:
-                if isinstance(error, RuntimeError) and "out of memory" not in str(error).lower():
+                if isinstance(error, RuntimeError) and not OUT_OF_MEMORY.search(str(error)):
                     raise
             if len(batch) == 1:
                 raise UserError(
