@@ -100,7 +100,6 @@ def test_a_queued_job_runs_no_earlier_step_when_the_config_changes(study):
     assert [rule for rule, _ in jobs] == ["make_trials"]
 
 
-@pytest.mark.slow
 def test_a_table_that_cannot_be_published_names_the_cause(tmp_path):
     study, part = Study(tmp_path), "results/small/data/parts/example.parquet"
     study.run(part)
@@ -109,6 +108,7 @@ def test_a_table_that_cannot_be_published_names_the_cause(tmp_path):
     assert f"talkprint: {part} is damaged" in output and "Traceback" not in output
 
 
+@pytest.mark.slow
 def test_a_corpus_replaced_by_an_older_copy_is_read_again(study):
     path = study.folder / "turns.csv"
     other = Study(study.folder / "other")
