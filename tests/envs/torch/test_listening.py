@@ -44,6 +44,14 @@ def test_cepstra_and_energy_are_kaldis(rate):
     np.testing.assert_allclose(found["mfcc"], frames[:, 1:].mean(axis=0), atol=1e-2)
 
 
+def test_hushing_the_pauses_changes_no_pitch(monkeypatch):
+    speech = read_channel(Path("speech.wav"), None, 16_000)[:96_000]
+    speech += 0.004 * abs(speech).max() * np.sin(np.arange(len(speech)) / 20, dtype=np.float32)
+    found = signal.analyse(speech, 16_000)["pitch"]
+    monkeypatch.setattr(signal, "FAINT", 0)
+    np.testing.assert_allclose(found, signal.analyse(speech, 16_000)["pitch"], atol=0.01)
+
+
 @pytest.mark.parametrize("samples", [0, 1, 399, 16_000])
 def test_silence_of_any_length_has_values(samples):
     found = signal.analyse(np.zeros(samples, np.float32), 16_000)

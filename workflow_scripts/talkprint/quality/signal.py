@@ -14,6 +14,8 @@ from talkprint.quality.acoustics import FRAME_SHIFT_SECONDS, Floats
 FRAME_SECONDS = 0.02
 CEPSTRA, BANDS, LIFTER, PRE_EMPHASIS = 12, 23, 22, 0.97  # all but the first are Kaldi's defaults
 FRAMES_AT_ONCE = 256
+FAINT = 0.02  # of the peak; Praat's silence threshold makes any frame below this unvoiced
+PITCH_WINDOW_FRAMES = 4
 PITCH_FLOOR, PITCH_CEILING = 75, 500  # Hz
 SHORTEST_SECONDS = 0.1  # Praat needs three periods of the lowest pitch
 
@@ -23,7 +25,7 @@ def analyse(samples: Samples, rate: int) -> dict[str, Floats]:
     samples = padded(samples, rate, SHORTEST_SECONDS)
     mfcc, energy = _mfcc_and_energy(samples, rate)
     centres = np.arange(len(energy)) * FRAME_SHIFT_SECONDS + FRAME_SECONDS / 2
-    pitch = parselmouth.Sound(samples, rate).to_pitch_ac(
+    pitch = parselmouth.Sound(_hushed(samples, rate), rate).to_pitch_ac(
         FRAME_SHIFT_SECONDS, PITCH_FLOOR, pitch_ceiling=PITCH_CEILING
     )
     nearest = np.clip(((centres - pitch.x1) / pitch.dx).round().astype(int), 0, pitch.nx - 1)
@@ -32,6 +34,15 @@ def analyse(samples: Samples, rate: int) -> dict[str, Floats]:
         "energy": energy,
         "pitch": pitch.selected_array["frequency"][nearest].astype(np.float32),
     }
+
+
+def _hushed(samples: Samples, rate: int) -> Samples:
+    """Silence the faint stretches, where Praat would try many pitches only to reject them all."""
+    size, hushed = int(FRAME_SHIFT_SECONDS * rate), samples - samples.mean()
+    peaks = np.maximum.reduceat(np.abs(hushed), range(0, len(samples), size))
+    near = np.ones(2 * PITCH_WINDOW_FRAMES + 1)
+    loud = np.convolve(peaks >= FAINT * peaks.max(), near, "same") > 0
+    return hushed * np.repeat(loud, size)[: len(samples)]
 
 
 def _mfcc_and_energy(samples: Samples, rate: int) -> tuple[Floats, Floats]:

@@ -73,8 +73,8 @@ def _encoder(graph: Graph, config: dict[str, Any]) -> Network:
     if graph.has("feature_projection.layer_norm.weight"):
         x = graph.layer_norm(x, "feature_projection.layer_norm", epsilon)
     x = graph.linear(x, "feature_projection.projection", exact=True)
-    x = graph.op("Add", x, _positions(graph, x, config["num_conv_pos_embedding_groups"]))
-    x = graph.op("Gather", x, kept)
+    positions = _positions(graph, x, config["num_conv_pos_embedding_groups"], kept)
+    x = graph.op("Add", graph.op("Gather", x, kept), positions)
     if not norms_first:
         x = graph.layer_norm(x, "encoder.layer_norm", epsilon)
     for layer in (f"encoder.layers.{n}" for n in range(config["num_hidden_layers"])):
@@ -89,7 +89,7 @@ def _encoder(graph: Graph, config: dict[str, Any]) -> Network:
     return graph.compile(graph.linear(x, "lm_head", exact=True), threads=1)
 
 
-def _positions(graph: Graph, x: Value, groups: int) -> Value:
+def _positions(graph: Graph, x: Value, groups: int, kept: Value) -> Value:
     """A wide convolution over time, whose weights are stored as a length and a direction."""
     name = "encoder.pos_conv_embed.conv"
     stored = ["weight_g", "weight_v"]
@@ -100,12 +100,14 @@ def _positions(graph: Graph, x: Value, groups: int) -> Value:
     weight, bias = weight.astype(np.float32), graph.weight(f"{name}.bias")
     middle = weight.shape[-1] // 2
     if not graph.int8 or middle <= NEAR_FRAMES:
-        return graph.gelu(_exact_convolution(graph, x, weight, bias, groups))
+        return graph.gelu(
+            graph.op("Gather", _exact_convolution(graph, x, weight, bias, groups), kept)
+        )
     # The nearest frames have by far the largest weights, so they stay in float32.
     near = weight[..., middle - NEAR_FRAMES : middle + NEAR_FRAMES + 1]
-    y = _exact_convolution(graph, x, near.copy(), bias, groups)
+    y = graph.op("Gather", _exact_convolution(graph, x, near.copy(), bias, groups), kept)
     near[:] = 0
-    return graph.gelu(graph.op("Add", y, _int8_convolution(graph, x, weight, groups)))
+    return graph.gelu(graph.op("Add", y, _int8_convolution(graph, x, weight, groups, kept)))
 
 
 def _exact_convolution(graph: Graph, x: Value, weight: Floats, bias: Floats, groups: int) -> Value:
@@ -115,12 +117,13 @@ def _exact_convolution(graph: Graph, x: Value, weight: Floats, bias: Floats, gro
     return graph.op("Transpose", graph.op("Squeeze", y, [0]))
 
 
-def _int8_convolution(graph: Graph, x: Value, weight: Floats, groups: int) -> Value:
+def _int8_convolution(graph: Graph, x: Value, weight: Floats, groups: int, kept: Value) -> Value:
     _, width, kernel = weight.shape
     padded, parts = graph.op("Pad", x, [kernel // 2, 0, (kernel - 1) // 2, 0]), []
+    seen = graph.op("Add", graph.op("Unsqueeze", kept, [1]), np.arange(kernel))
     for number, taps in enumerate(np.split(weight.transpose(0, 2, 1), groups)):
         group = graph.op("Slice", padded, [number * width], [(number + 1) * width], [1])
         frames, step, zero = graph.quantise_whole(group)
-        windows = graph.windows(frames, kernel, 1)
+        windows = graph.op("Flatten", graph.op("Gather", frames, seen))
         parts.append(graph.whole_product([windows, step, zero], taps.reshape(len(taps), -1)))
     return graph.op("Concat", *parts, axis=1)
