@@ -90,10 +90,15 @@ def export_calls(
         all_calls.open("w", encoding="utf-8") as speech,
     ):
         scratch.mkdir()
-        make_once = cache(Path.mkdir)
+
+        @cache
+        def folder_for(name: str) -> Path:
+            (scratch / name).mkdir()
+            return scratch / name
+
         for call in calls:
-            speech.write(as_rttm(call) if call.timed else "")
-            for name in (name for name in formats if call.timed or not WRITERS[name].needs_times):
-                make_once(scratch / name)
-                file = scratch / name / f"{file_stem(call.call)}.{name}"
-                file.write_text(WRITERS[name].write(call), encoding="utf-8", newline="")
+            stem, timed = file_stem(call.call), call.timed
+            speech.write(as_rttm(call) if timed else "")
+            for name in (name for name in formats if timed or not WRITERS[name].needs_times):
+                file = folder_for(name) / f"{stem}.{name}"
+                file.write_bytes(WRITERS[name].write(call).encode())

@@ -82,12 +82,17 @@ def clock(seconds: float | None, mark: str = ".") -> str:
     return _whole_clock(whole) + mark + THOUSANDTHS[rest]
 
 
+@lru_cache(maxsize=10_000)  # a call's formats share most of their times
+def _timing(start: float | None, end: float | None) -> str:
+    return f"{clock(start)} --> {clock(end)}"
+
+
 def _labelled(speaker: str | None, text: str) -> str:
     return f"{speaker}: {text}".rstrip() if speaker else text
 
 
 def text_line(turn: ParsedTurn, timed: bool) -> str:
-    span = f"[{clock(turn.start)} --> {clock(turn.end)}] " if timed else ""
+    span = f"[{_timing(turn.start, turn.end)}] " if timed else ""
     return f"{span}{_labelled(turn.speaker, one_line(turn.text or ''))}".rstrip() + "\n"
 
 
@@ -98,7 +103,7 @@ def as_text(transcript: CallTranscript) -> str:
 
 def srt_of(cues: Iterable[Cue]) -> str:
     return "".join(
-        f"{number}\n{clock(cue.start, ',')} --> {clock(cue.end, ',')}\n"
+        f"{number}\n{_timing(cue.start, cue.end).replace('.', ',')}\n"
         f"{_labelled(cue.speaker, _plain_srt(cue.lines))}\n\n"
         for number, cue in enumerate(cues, start=1)
     )
@@ -120,7 +125,7 @@ def vtt_of(cues: Iterable[Cue]) -> str:
     blocks = ["WEBVTT\n"]
     for cue in cues:
         text = html.escape("\n".join(cue.lines), quote=False).replace("{\\", "&#123;\\")
-        blocks.append(f"{clock(cue.start)} --> {clock(cue.end)}\n{_voice(cue.speaker)}{text}\n")
+        blocks.append(f"{_timing(cue.start, cue.end)}\n{_voice(cue.speaker)}{text}\n")
     return "\n".join(blocks)
 
 
