@@ -14,7 +14,7 @@ from talkprint.text.piece_ranges import piece_ranges
 from talkprint.text.speaker_matching import cheapest_from_bounds, pad_speakers
 from talkprint.wer.call import Call
 from talkprint.wer.scorers import Words
-from talkprint.wer.timed_alignment import TimedWords, errors_saved
+from talkprint.wer.timed_alignment import TimedWords, timed_distance
 
 Segment = tuple[float, float, Words]  # its start and end in seconds, and its words
 DECIMALS = 6  # of a second. Rounding keeps floating-point noise from deciding at a collar's edge.
@@ -33,8 +33,7 @@ def time_constrained_errors(call: Call, collar: float) -> int | None:
         one, other = rows[row], columns[column]
         if not (one and other):
             return len(one) + len(other)
-        saved = errors_saved(_timed(said[row], one), _timed(heard[column], other, collar))
-        return len(one) + len(other) - saved
+        return timed_distance(_timed(said[row], one), _timed(heard[column], other, collar))
 
     # Times can only add errors.
     costs = [[Levenshtein.distance(row, column) for column in columns] for row in rows]
@@ -75,8 +74,7 @@ def _timed(segments: list[Segment], letters: str, collar: float | None = None) -
     spans = start + (end - start) * (np.array([edges[:-1], edges[1:]]) - before) / (after - before)
     if collar is not None:
         spans = (spans[0] + spans[1]) / 2 + np.array([[-collar], [collar]])
-    ids = np.frombuffer(letters.encode("utf-32-le", "surrogatepass"), "<i4")
-    return TimedWords(ids, *spans.round(DECIMALS))
+    return TimedWords(letters, *spans.round(DECIMALS))
 
 
 def _by_word(words: Words, timed: list[Row], normalize: Normalize) -> list[Segment]:
