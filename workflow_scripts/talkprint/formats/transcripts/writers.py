@@ -1,7 +1,6 @@
 """Write one call's transcript. Each format is a function, and a line in `WRITERS`."""
 
 import html
-import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +8,8 @@ from functools import cache, cached_property, lru_cache
 from math import isfinite
 from typing import NamedTuple
 from urllib.parse import quote
+
+from pydantic_core import to_json
 
 from talkprint.formats.transcripts.cues import Cue, cues_of
 from talkprint.formats.transcripts.parsed_turn import ParsedTurn, Word
@@ -19,7 +20,6 @@ from talkprint.storage.tables import MIXED
 
 THOUSANDTHS = [f"{number:03}" for number in range(1000)]
 MAY_BE_MARKUP = re.compile(r"[<{:：]")
-TO_JSON = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 LIKE_A_LABEL = re.compile(r"[:：]|^\[")
 # Control characters would act on a terminal, and some would end a line.
 UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
@@ -136,10 +136,8 @@ def _voice(speaker: str | None) -> str:
 
 def as_json(transcript: CallTranscript) -> str:
     """Use WhisperX's keys, which many tools read. Each segment has a line of its own."""
-    segments = TO_JSON(list(map(json_segment, transcript.spoken)))[1:-1]
-    lines = segments.replace(', {"start": ', ',\n{"start": ')  # in a text, the quotes are escaped
-    call = TO_JSON(transcript.call)
-    return f'{{"call": {call}, "segments": [\n{lines}\n]}}\n'
+    lines = b",\n".join(map(to_json, map(json_segment, transcript.spoken))).decode()
+    return f'{{"call":{to_json(transcript.call).decode()},"segments":[\n{lines}\n]}}\n'
 
 
 def json_segment(turn: ParsedTurn) -> dict[str, object]:
@@ -167,7 +165,7 @@ def _json_word(word: Word) -> dict[str, object]:
 
 
 def _rounded(number: float | None) -> float | None:
-    return round(number, 3) if number is not None and isfinite(number) else None
+    return round(1000 * number) / 1000 if number is not None and isfinite(number) else None
 
 
 def stm_line(
@@ -195,10 +193,10 @@ def rttm_line(
 
 
 def as_rttm(transcript: CallTranscript) -> str:
-    turns = sorted((round(start, 3), round(end, 3), who) for who, start, end in transcript.speech)
+    turns = [(milliseconds(start), milliseconds(end), who) for who, start, end in transcript.speech]
     return "".join(
-        rttm_line(transcript.call, speaker, start, end)
-        for start, end, speaker in turns
+        rttm_line(transcript.call, speaker, start / 1000, end / 1000)
+        for start, end, speaker in sorted(turns)
         if end > start
     )
 
