@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,7 @@ class Resampling:
 
         Column 0 is all ones, so a statistic's first value is that of the sample itself.
         """
-        draw = _cached_counts if units <= MAX_CACHED_UNITS else _draw_counts
+        draw = _counts_of_few if units <= MAX_CACHED_UNITS else _counts_of_many
         return draw(units, self.resamples, self.seed)
 
 
@@ -38,7 +38,8 @@ def _draw_counts(units: int, resamples: int, seed: int) -> Floats:
     return counts
 
 
-_cached_counts = cache(_draw_counts)  # thousands of speakers have the same small numbers of calls
+_counts_of_few = cache(_draw_counts)  # thousands of speakers have the same small numbers of calls
+_counts_of_many = lru_cache(maxsize=1)(_draw_counts)  # a table's rates mostly cover the same calls
 
 
 def ratio(numerator: Floats, denominator: Floats) -> Floats:

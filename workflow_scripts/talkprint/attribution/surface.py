@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse, stats
 
+from talkprint.attribution.distinct import distinct
 from talkprint.attribution.evaluation import Evaluation
 from talkprint.attribution.models import Utterances
 from talkprint.attribution.vectors import Vectors, fill_uncovered
@@ -37,8 +38,8 @@ def overlaps(sides: Utterances, trials: pl.DataFrame) -> dict[str, Floats]:
     for texts in sides.values():
         said = chain.from_iterable([*words(text), BOUNDARY] for text in texts)
         ids = np.fromiter(map(id_of.__getitem__, said), np.int64)
-        unigrams.append(np.unique(ids[ids >= 0]))
-        bigrams.append(np.unique((ids[:-1] << 32 | ids[1:])[(ids[:-1] >= 0) & (ids[1:] >= 0)]))
+        unigrams.append(distinct(ids[ids >= 0]))
+        bigrams.append(distinct((ids[:-1] << 32 | ids[1:])[(ids[:-1] >= 0) & (ids[1:] >= 0)]))
     grams = {"unigrams": unigrams, "bigrams": bigrams}
     return {name: _overlap(sides, used, trials) for name, used in grams.items()}
 

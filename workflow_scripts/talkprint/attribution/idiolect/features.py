@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from talkprint.attribution.distinct import distinct
 from talkprint.attribution.idiolect.speech import LEXICON, Integers, WordTable
 from talkprint.attribution.idiolect.speech import Speech as Speech
 from talkprint.storage.fitted_models import Array, Stored
@@ -89,14 +90,9 @@ def _side_of_each_word(sides: Sequence[Speech]) -> Integers:
     return np.repeat(np.arange(len(sides)), [side.words for side in sides])
 
 
-def _distinct(values: np.ndarray) -> np.ndarray:
-    ordered = np.sort(values)  # many times faster than the hashing of `np.unique`
-    return ordered[np.diff(ordered, prepend=-1) != 0]
-
-
 def ranked_words(sides: Sequence[Speech], min_sides: int) -> list[str]:
     """Return the words that so many sides use, from the most widespread down."""
-    sides_using = np.bincount(np.concatenate([_distinct(side.ids) for side in sides]))
+    sides_using = np.bincount(np.concatenate([distinct(side.ids) for side in sides]))
     used = np.flatnonzero(sides_using >= min_sides).tolist()
     ranked = sorted((-int(sides_using[n]), LEXICON.words[n]) for n in used)
     return [word for _, word in ranked[:MAX_WORDS]]
@@ -106,7 +102,7 @@ def _keys_by_side(sides: Sequence[Speech], codes: WordTable) -> Integers:
     """Return each key once for every side that has the habit."""
     side = _side_of_each_word(sides)
     found = [each.keys * len(sides) + side[each.at] for each in find_habits(sides, codes)]
-    return _distinct(np.concatenate(found)) // len(sides)
+    return distinct(np.concatenate(found)) // len(sides)
 
 
 class Trie:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from talkprint.attribution.distinct import distinct
 from talkprint.attribution.models import Embedding
 from talkprint.config import Device
 
@@ -25,24 +26,24 @@ class Counts:
     def __init__(self, sides: list[list[str]]) -> None:
         texts = [re.sub(r"\s\s+", " ", " ".join(utterances).lower()) for utterances in sides]
         alphabet = np.array(sorted(map(ord, set().union(*texts))), np.uint32)
-        places, shape = (
-            np.zeros(alphabet.max(initial=0) + 1, np.intp),
-            [len(alphabet) or 1] * LENGTH,
-        )
+        shape = [base := len(alphabet) or 1] * LENGTH
+        place_values = [base**power for power in reversed(range(LENGTH))]
+        width = np.int32 if base**LENGTH < 2**31 else np.int64  # the narrower sorts twice as fast
+        places = np.zeros(alphabet.max(initial=0) + 1, width)
         places[alphabet] = range(len(alphabet))
 
-        def counted(text: str) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
+        def counted(text: str) -> tuple[NDArray[np.integer], NDArray[np.float32]]:
             """Return the text's 4-grams, as numbers that sort as they do, and their counts."""
             letters = places[np.frombuffer(text.encode("utf-32-le"), "<u4")]
             grams = max(len(text) - LENGTH + 1, 0)
-            numbers = np.ravel_multi_index([letters[n : n + grams] for n in range(LENGTH)], shape)
+            numbers = sum(letters[n : n + grams] * value for n, value in enumerate(place_values))
             found, counts = np.unique(numbers, return_counts=True)
             return found, counts.astype(np.float32)
 
         found, counts = zip(*map(counted, ["", *texts]), strict=True)
         known = found[0]
         for first in range(0, len(found), SIDES_AT_A_TIME):
-            known = np.unique(np.concatenate([known, *found[first : first + SIDES_AT_A_TIME]]))
+            known = distinct(np.concatenate([known, *found[first : first + SIDES_AT_A_TIME]]))
         columns = np.concatenate([known.searchsorted(own).astype(np.int32) for own in found])
         rows = np.cumsum([len(own) for own in found], dtype=np.int32)
         self.matrix = sparse.csr_array(
