@@ -7,7 +7,7 @@ numbers. Units stay words, so that a lost "dollars" or "percent" is one error.
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain, groupby
 
 from talkprint.text.memo import memoised
@@ -79,13 +79,18 @@ def _cardinal(scales: list[str], larger: list[str]) -> str:
     return rf"(?>(?:{_AMOUNT}|a) {scale}\b(?:{rest})?|{lower})"
 
 
+@cache
+def _number(*scales: str) -> re.Pattern[str]:
+    """Each scale doubles the pattern, and its time to compile, so give only those of the text."""
+    cardinal = _cardinal([*scales], [])
+    return re.compile(
+        rf"(?<!\S)(?:(?P<digits>(?!oh? oh?\b){_DIGIT}(?: {_DIGIT}){{2,}}){_NOT_AN_AMOUNT}"
+        rf"|(?P<century>nineteen|twenty) (?P<year>{_TWO_DIGITS}|oh? {_ONE_TO_NINE}){_NOT_AN_AMOUNT}"
+        rf"|(?P<cardinal>(?:{cardinal}|zero\b){_FRACTION}?|[0-9]{{1,12}}{_FRACTION}))"
+    )
+
+
 _NOT_AN_AMOUNT = rf"(?! {_any_of([*_SCALES, 'hundred', 'point', 'percent'])}| \^th)"
-_CARDINAL = _cardinal(list(reversed(_SCALES)), [])
-_NUMBER = re.compile(
-    rf"(?<!\S)(?:(?P<digits>(?!oh? oh?\b){_DIGIT}(?: {_DIGIT}){{2,}}){_NOT_AN_AMOUNT}"
-    rf"|(?P<century>nineteen|twenty) (?P<year>{_TWO_DIGITS}|oh? {_ONE_TO_NINE}){_NOT_AN_AMOUNT}"
-    rf"|(?P<cardinal>(?:{_CARDINAL}|zero\b){_FRACTION}?|[0-9]{{1,12}}{_FRACTION}))"
-)
 _ENDING = re.compile(r"(\S+) \^(th|s)")
 _PRICE = re.compile(rf"([{''.join(CURRENCIES)}]) ([0-9]+)(?:\.([0-9]+))?(?!\S)( \w+)?")
 _UNIT = re.compile(rf"(?<=[0-9] ){_any_of(list(_UNITS))}")
@@ -107,7 +112,8 @@ def _may_be_in_a_number(word: str) -> bool:
 @lru_cache(maxsize=50_000)
 def _rewritten(words: tuple[str, ...]) -> list[str]:
     text = " ".join(_WITH_ENDING.get(word, word) for word in words)
-    text = _ENDING.sub(_with_ending, _NUMBER.sub(_digits, text))
+    number = _number(*(scale for scale in reversed(_SCALES) if scale in text))
+    text = _ENDING.sub(_with_ending, number.sub(_digits, text))
     text = _UNIT.sub(lambda unit: _UNITS[unit[0]], _PRICE.sub(_price, text))
     text = _ONE_UNIT.sub(r"1 \1", _AND_CENTS.sub(r" \1 ", text))
     return [_SHOWN_AS_WORDS.get(word, word) for word in text.split()]
