@@ -1,3 +1,4 @@
+import inspect
 import json
 import os
 import re
@@ -62,15 +63,22 @@ def step(name, version=None, environment=OWN_ENVIRONMENT, **values):
         files = {key: [paths] if isinstance(paths, str) else paths for key, paths in named}
         return json.dumps({"files": files, "wildcards": dict(wildcards.items())})
 
+    def as_json(wildcards):
+        return json.dumps({key: evaluate(value, wildcards) for key, value in values.items()})
+
     return {
         **interpreter(environment),
         "step": name,
-        "job": job,
-        "settings": lambda wildcards: json.dumps(
-            {key: evaluate(value, wildcards) for key, value in values.items()}
-        ),
-        "version": lambda wildcards: evaluate(version, wildcards) or code_digest(name),
+        "job": signed(job),
+        "settings": signed(as_json),
+        "version": signed(lambda wildcards: evaluate(version, wildcards) or code_digest(name)),
     }
+
+
+def signed(function):
+    """Snakemake asks for a param's signature three times in each job, which is slow to work out."""
+    function.__signature__ = inspect.signature(function)
+    return function
 
 
 def call_here(params, log):
@@ -99,8 +107,8 @@ def interpreter(environment):
 
     return {
         # Snakemake does not track a param that takes `input`, so moving a folder reruns nothing.
-        "python": lambda wildcards, input: python_of(build(wildcards)),
-        "pins": pins if callable(environment) else pins(None),
+        "python": signed(lambda wildcards, input: python_of(build(wildcards))),
+        "pins": signed(pins) if callable(environment) else pins(None),
     }
 
 

@@ -88,5 +88,6 @@ if __name__ == "__main__":
     collect_garbage_rarely()
     if sys.argv[1] == SERVE:
         importlib.import_module("talkprint.engine.warm_start").serve(forks=FORK in sys.argv)
+        os._exit(0)  # the run waits for this, and unloading so many libraries takes time
     else:
         run_step(sys.argv[1:])

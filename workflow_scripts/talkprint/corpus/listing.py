@@ -89,10 +89,13 @@ def audio_fingerprint(calls: list[ListedCall]) -> str:
     return fingerprint(use.path for listed in calls for use in listed.audio)
 
 
-def audio_problems(calls: list[ListedCall]) -> list[str]:
-    """Check every audio file's channels and length against what its call expects."""
+def audio_problems(calls: list[ListedCall], version: object = None) -> list[str]:
+    """Check every audio file's channels and length against what its call expects.
+
+    `version` must change whenever a file does. It spares looking at them all again.
+    """
     uses, code = to_json([listed.audio for listed in calls]), sorted(PACKAGE.glob("audio/*.py"))
-    key = digest(uses.decode(), audio_fingerprint(calls), fingerprint(code))
+    key = digest(uses.decode(), version or audio_fingerprint(calls), fingerprint(code))
     return _cached(
         key, list[str], lambda: [p for listed in calls for p in audio_problems_of(listed)]
     )

@@ -232,10 +232,10 @@ class Plan:
         return bool(self.diarized_shards) and not self.settings.diarization.rttm
 
     def audio_version(self, shard: str, system: str | None = None) -> str:
-        return self._audio_versions[shard] + self._copies_versions.get(system or "", "")
+        return self.audio_versions[shard] + self._copies_versions.get(system or "", "")
 
     @cached_property
-    def _audio_versions(self) -> dict[str, str]:
+    def audio_versions(self) -> dict[str, str]:
         if self.settings.limit_calls:
             return dict.fromkeys(self.shards, listing.audio_fingerprint(self.calls))
         return {shard: listing.audio_fingerprint(calls) for shard, calls in self.shards.items()}

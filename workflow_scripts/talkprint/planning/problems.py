@@ -143,7 +143,7 @@ def _audio(plan: Plan) -> Iterator[str]:
             f'"{from_commands[0]}", comes from shell commands, which run only with your '
             "permission. Read them, and if you trust them, set corpus.run_commands: true."
         )
-    yield from listing.audio_problems(plan.calls)
+    yield from listing.audio_problems(plan.calls, plan.audio_versions)
     for name, folder in plan.audio_folders.items():
         try:
             if not folder.is_dir():
