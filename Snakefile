@@ -46,7 +46,7 @@ for stage, is_used in {
     "idiolect": plan.has_idiolect or plan.splits_sides,
     "anonymize": plan.copies,
 }.items():
-    if is_used:
+    if is_used or startup.names_rules():
 
         include: f"rules/{stage}.smk"
 

@@ -39,6 +39,13 @@ def test_a_large_dry_run_lists_the_jobs_that_snakemake_would(study):
     assert brief == full and sum("transcribe" in job for job in brief) == 302
 
 
+@pytest.mark.parametrize("flag", ["--forcerun", "--omit-from"])
+def test_a_flag_may_name_a_rule_that_the_study_does_not_use(study, flag):
+    study.settings["experiments"] = ["wer"]
+    plain, flagged = (sorted(map(str, study.planned(*flags))) for flags in ([], [flag, "embed"]))
+    assert plain and flagged == plain
+
+
 def test_cuda_libraries_are_fetched_on_a_node_with_no_gpu(study):
     output = study.run("-n", verb="fetch")
     for name in ("whisper", "torch"):

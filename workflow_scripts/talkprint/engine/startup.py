@@ -37,6 +37,7 @@ from talkprint.storage.damage import clear_damaged
 
 # Cluster jobs read the Snakefile again on other machines, and must use the controller's device.
 CHOSEN_DEVICE = "TALKPRINT_CHOSEN_DEVICE"
+FLAGS_FOR_RULES = ("--forcerun", "-R", "--until", "-U", "--omit-from", "-O", "--prioritize", "-P")
 
 
 def choose_device(settings: Settings, jobs_get_gpu: bool = False) -> Device:
@@ -94,6 +95,11 @@ def _start_controller(workflow: Any, config: dict[str, Any]) -> Plan:
     else:
         forget_damaged(plan.results / "data" / "models")
     return plan
+
+
+def names_rules() -> bool:
+    """Say whether a flag may name any rule. Snakemake refuses one that is not included."""
+    return any(word.startswith(FLAGS_FOR_RULES) for word in sys.argv)
 
 
 def start_preflight(workflow: Any) -> None:
