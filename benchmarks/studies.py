@@ -1,6 +1,6 @@
 """Time whole studies in this checkout and in an earlier release, one after the other.
 
-python benchmarks/studies.py FOLDER [--released COMMIT] [--only ROW ...] [--swda ZIP] [--calls N]
+python benchmarks/studies.py FOLDER [--released COMMIT] [--only ROW ...] [--swda ZIP] [--lean]
 
 Each version is cloned into FOLDER, with a TALKPRINT_HOME of its own, so only what is committed
 counts. Keep the machine otherwise idle. The whole takes about an hour and a half on two cores.
@@ -25,7 +25,9 @@ from scale import STUDY as FISHER_STUDY
 from talkprint.corpus.importers.demo.script import write_calls
 from talkprint.home import WORKFLOW
 
-REPEATS = 3  # of the rows that take seconds
+REPEATS = 5  # of the rows that take seconds
+# What the first release did not write, as far as a config can switch it off.
+LEAN = {"exports": [], "wer": {"terms": "none"}, "report": {"audio_hours": 0}}
 
 
 class Cost(NamedTuple):
@@ -34,8 +36,9 @@ class Cost(NamedTuple):
 
 
 class Version:
-    def __init__(self, folder: Path, commit: str) -> None:
+    def __init__(self, folder: Path, commit: str, settings: dict | None = None) -> None:
         self.folder, self.commit, self.checkout = folder, commit, folder / "checkout"
+        self.settings = {"cache": "cache"} | (settings or {})
 
     def clone(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
@@ -59,7 +62,7 @@ class Version:
         if afresh:
             shutil.rmtree(place, ignore_errors=True)
         place.mkdir(exist_ok=True)
-        (config := place / "study.yaml").write_text(yaml.safe_dump(settings | {"cache": "cache"}))
+        (config := place / "study.yaml").write_text(yaml.safe_dump(settings | self.settings))
         options = "--configfile", config, "--directory", place
         if afresh and "--dry-run" not in arguments:
             self.run("fetch", *options)
@@ -152,12 +155,13 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=ROWS, default=list(ROWS))
     parser.add_argument("--swda", type=Path, metavar="ZIP")
     parser.add_argument("--calls", type=int, default=fisher_shaped.CALLS)
+    parser.add_argument("--lean", action="store_true", help=f"give this version {LEAN}")
     options = parser.parse_args()
     if "swda" in options.only and not options.swda:
         parser.error("give --swda ZIP, or name other rows with --only")
     versions = [
         Version(options.folder / "released", options.released),
-        Version(options.folder / "now", "HEAD"),
+        Version(options.folder / "now", "HEAD", LEAN if options.lean else None),
     ]
     for version in versions:
         if "demo" not in options.only and not version.checkout.exists():
