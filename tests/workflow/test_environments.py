@@ -42,6 +42,6 @@ def test_inside(name, run_in, spoken, tmp_path):
     shutil.copy(spoken.with_name("demo-001.wav"), tmp_path / "speech.wav")
     tests = ROOT / "tests/envs" / name
     options = "-q", "--noconftest", "-p", "no:cacheprovider"
-    path = tmp_path, *([ROOT / "tests", ROOT / "tests/envs/torch"] if name == "torch-cuda" else [])
+    path = tmp_path, ROOT / "tests"
     output = run_in(name, "-m", "pytest", tests, *options, folder=tmp_path, path=path)
     assert " passed" in output and " skipped" not in output

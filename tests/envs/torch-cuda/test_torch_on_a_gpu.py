@@ -4,7 +4,8 @@ Whisper, wav2vec2 and SBERT are the published models. The others are stand-ins.
 """
 
 import os
-import runpy
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -105,7 +106,7 @@ def test_another_architecture_hears_the_same(kind, tmp_path, monkeypatch):
 
 @pytest.fixture(scope="module")
 def stand_ins():
-    runpy.run_path(str(Path(__file__).parents[1] / "build_stand_ins.py"))
+    subprocess.check_call([sys.executable, Path(__file__).parents[1] / "build_stand_ins.py"])
 
 
 def test_icefall_hears_tones(stand_ins):
