@@ -17,6 +17,8 @@ def set_up_libraries() -> None:
     # Snakemake sets OMP_NUM_THREADS to the job's threads, but these libraries do not read it.
     for variable in ("POLARS_MAX_THREADS", "RAYON_NUM_THREADS"):
         os.environ.setdefault(variable, os.environ.get("OMP_NUM_THREADS", "1"))
+    # After each product, NumPy's idle threads would spin for 2**26 cycles on a network's cores.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     # torch keeps CPU kernels for each length of clip, which comes to gigabytes in a shard.
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
     os.environ.setdefault("LRU_CACHE_CAPACITY", "16")

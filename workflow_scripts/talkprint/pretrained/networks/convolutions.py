@@ -56,7 +56,9 @@ class Convolutions:
         filters = self._graph.weight(f"{LAYER.format(0)}.conv.weight")[:, 0].T
         if self._by_group:
             patches = patches - patches.mean(axis=0, dtype=np.float64)
-            variance = (patches.T @ patches / len(patches) @ filters * filters).sum(axis=0)
+            # Not through BLAS, which would start threads of its own, and round by their number.
+            covariance = np.einsum("pi,pj->ij", patches, patches) / len(patches)
+            variance = np.einsum("ic,ij,jc->c", filters, covariance, filters)
             gain = self._graph.weight(f"{LAYER.format(0)}.layer_norm.weight")
             shift = self._graph.weight(f"{LAYER.format(0)}.layer_norm.bias")
             filters = np.vstack([filters * gain / np.sqrt(variance + EPSILON), shift])

@@ -50,10 +50,13 @@ class SplitLayer:
         loudness, strength = own.diagonal() + TINY, np.square(taps).mean(axis=(0, 2)) + TINY
         self._scales = np.sqrt(loudness**SMOOTHING / strength ** (1 - SMOOTHING)).astype(np.float32)
         self._even_weight = (taps * self._scales[:, None]).reshape(-1, len(weight)).T
+        graph = Graph({}, int8=False)  # it keeps to one thread, which NumPy's product would not
+        filters = graph.input("filters", np.float32, "samples", weight.shape[1])
+        self._through_taps = graph.compile(graph.op("MatMul", filters, self._taps / 2), threads=1)
 
     def factors(self, filters: Floats) -> dict[str, Floats]:
         """Return the network's inputs that depend on a clip's filters."""
-        linear = np.concatenate(filters / 2 @ self._taps)
+        linear = self._through_taps(filters=filters).reshape(-1, self._taps.shape[2])
         return {"filters": filters.take(self._chosen, axis=1) / 2**0.5, "linear": linear}
 
     def convolve(self, graph: Graph, patches: Value, filtered: Value, stride: int) -> Value:
