@@ -193,6 +193,17 @@ def test_a_recogniser_hears_the_partner_only_if_crosstalk_is_kept(tmp_path):
     assert dropped["text"].to_list() == turns["text"].to_list()
 
 
+@pytest.mark.parametrize("gain", [0, 0.4])
+@pytest.mark.parametrize("kind", ["channel", "speaker"])
+def test_a_call_is_not_decoded_again_when_it_gets_a_reference(tmp_path, capsys, gain, kind):
+    turns, unmatched = tone_call(tmp_path / "c.wav", gain), [f"{kind}-1", f"{kind}-2"]
+    first, _ = transcribe_calls(turns, program(), tmp_path, "")
+    renamed = turns.with_columns(pl.col("side").replace(["A", "B"], unmatched))
+    again, _ = transcribe_calls(renamed, program(), tmp_path, "")
+    assert "0 calls decoded, 1 from the cache" in capsys.readouterr().out
+    assert again["text"].equals(first["text"]) and again["side"].to_list() == unmatched
+
+
 @pytest.mark.parametrize(
     ("gain", "keys"), [(0, {}), (0, {"crosstalk": "keep"}), (0.4, {"crosstalk": "keep"})]
 )

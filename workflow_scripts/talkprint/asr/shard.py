@@ -11,11 +11,15 @@ from talkprint.asr.transcriber import Transcriber
 from talkprint.config.systems import Split
 from talkprint.corpus.model import Corpus
 from talkprint.corpus.scope import needed_by
+from talkprint.limits import SIDES
 from talkprint.pretrained.onnx_sessions import job_threads
 from talkprint.progress import progress
 from talkprint.segmentation.crosstalk.caching import BleedCache
-from talkprint.storage.tables import SIDE, TURNS, Row, read_rows_of, read_table
+from talkprint.storage.tables import CHANNEL, SIDE, SPEAKER, TURNS, Row, read_rows_of, read_table
 from talkprint.storage.transcript_cache import Transcript, TranscriptCache
+
+# For each side that waits to be matched to a reference's speaker, the name that it has otherwise.
+LETTERS = {f"{kind}{n}": letter for kind in (CHANNEL, SPEAKER) for n, letter in enumerate(SIDES, 1)}
 
 
 def read_shard(
@@ -77,9 +81,16 @@ def transcribe_calls(
         finished[number] = pl.DataFrame(recognised, schema=TURNS, strict=False), transcript.speed
         transcriber.finish(rows)
 
+    def with_no_reference(number: int) -> Transcript | None:
+        """Find a call that was decoded before it had a reference, when its sides had letters."""
+        if LETTERS.keys().isdisjoint(calls[number]["side"]):
+            return None
+        rows = [row | {"side": LETTERS.get(row["side"], row["side"])} for row in rows_of(number)]
+        return store.find(transcriber.content(rows))
+
     def uncached(numbers: Iterable[int]) -> Iterator[int]:
         for number in numbers:
-            if cached := store.find(contents[number]):
+            if cached := store.find(contents[number]) or with_no_reference(number):
                 keep(number, cached)
             else:
                 yield number
