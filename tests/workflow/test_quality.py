@@ -14,7 +14,7 @@ SETTINGS = {
         "tiny": {"backend": "whisper", "model": "openai/whisper-tiny"},
     },
     "experiments": ["wer", "quality"],
-    "quality": {"tau": [0.1, 0.99], "draws": 1, "search": 1, "min_examples": 2},
+    "quality": {"tau": [0.2, 0.99], "draws": 1, "search": 1, "min_examples": 2},
 }
 
 pytestmark = pytest.mark.slow
@@ -46,7 +46,7 @@ def test_the_table_is_whole_and_says_where_a_class_is_too_small(study):
     keys = ["system", "condition", "tau", "features", "method"]
     assert len(table) == table.n_unique(keys) == 2 * 2 * 2 * 4 * 9
     assert (table["balanced_accuracy"].is_null() == table["note"].is_not_null()).all()
-    assert table.filter(system="tiny", tau=0.1)["balanced_accuracy"].is_not_null().all()
+    assert table.filter(system="tiny", tau=0.2)["balanced_accuracy"].is_not_null().all()
     scarce = table.filter(pl.min_horizontal("good", "bad") < 2)
     assert len(scarce) and scarce["note"].is_not_null().all()
     assert set(table.filter(system="tiny", condition="heterogeneous")["trained_on"]) == {"ctc"}
@@ -79,7 +79,7 @@ def test_the_command_finds_plain_lines_in_the_audio(study, said, tmp_path):
     assert turns["p_good"].is_between(0, 1).all() and set(turns["label"]) <= {"good", "bad"}
     assert turns.sort("start")["text"].to_list() == call["text"].to_list()
     assert (turns.sort("start")["start"] - call["start"]).abs().max() < 0.5
-    assert "the study has labels for 0.1" in shell([*command, "--tau", "0.3"], tmp_path, status=1)
+    assert "the study has labels for 0.2" in shell([*command, "--tau", "0.3"], tmp_path, status=1)
 
 
 def test_a_study_with_no_reference_borrows_anothers_estimator(study, said, tmp_path):
