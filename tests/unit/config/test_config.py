@@ -44,7 +44,7 @@ def test_a_wrong_setting_is_named_with_its_fix(settings, expected):
 
 def test_a_repeated_key_does_not_drop_a_system(tmp_path):
     (tmp_path / "c.yaml").write_text("systems:\n  a: {wer: 1}\n  a: {wer: 2}\n")
-    with pytest.raises(UserError, match=r'line 3: the key "a" appears twice'):
+    with pytest.raises(UserError, match=r'line 3: the key "a" appears twice. Join the two'):
         read_config(tmp_path / "c.yaml")
 
 

@@ -29,13 +29,13 @@ SYSTEMS = {
 }
 
 
-def section_of(systems):
+def section_of(systems, spread=1.1):
     keys = {"backend": "whisper", "model": "a/b"}
     config = {"systems": {n: keys | {"price_per_hour": row[1]} for n, row in systems.items()}}
     settings = Settings.model_validate({"study": "toy", "corpus": {"format": "demo"}} | config)
     ranking = [
         {"system": name, "measure": "agnostic_wer", "normalizer": settings.wer.normalizer}
-        | {"wer": wer, "wer_low": 0.9 * wer, "wer_high": 1.1 * wer}
+        | {"wer": wer, "wer_low": wer / spread, "wer_high": wer * spread}
         for name, (wer, *_) in systems.items()
     ]
     speeds = [
@@ -74,6 +74,11 @@ def test_every_system_is_named_legibly_or_said_to_be_missing():
 def test_a_panel_needs_two_systems(names, panels):
     picture = section_of({name: SYSTEMS[name] for name in names}).blocks[0]
     assert len(picture.figure.axes if picture else []) == panels
+
+
+def test_wide_intervals_are_shown_whole():
+    low, high = section_of(SYSTEMS, spread=3).blocks[0].figure.axes[0].get_ylim()
+    assert low < 0.081 / 3 and high > 0.47 * 3
 
 
 @given(st.sets(st.tuples(st.integers(0, 5), st.integers(0, 5))))

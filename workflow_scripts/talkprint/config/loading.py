@@ -20,9 +20,8 @@ def read_config(path: Path) -> dict[str, Any]:
         raise UserError(f"{path}: {error.strerror}. Give --configfile a YAML file.") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise UserError(
-            f"{path}, line {line}: {error.problem}. Correct the YAML there (indent with spaces)."
-        ) from None
+        fix = error.note or "Correct the YAML there (indent with spaces)"
+        raise UserError(f"{path}, line {line}: {error.problem}. {fix}.") from None
     except yaml.YAMLError:
         raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     if not isinstance(values, dict):

@@ -17,7 +17,8 @@ class NoRepeatsLoader(yaml.SafeLoader):
         for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode)):
             if key.value in names:
                 problem = f'the key "{key.value}" appears twice'
-                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+                fix = "Join the two entries into one, or remove one"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark, note=fix)
             names.add(key.value)
         return super().construct_mapping(node, deep)
 

@@ -101,7 +101,8 @@ def _space(megabytes: float, place: Path) -> str:
     existing = next(p for p in (place.absolute(), *place.absolute().parents) if p.exists())
     free = shutil.disk_usage(existing).free / 1e6
     warning = ": TOO LITTLE" if free < megabytes else ""
-    return f"up to {megabytes / 1000:.2f} GB in {place} ({free / 1000:.0f} GB free{warning})"
+    gigabytes = max(megabytes / 1000, 0.01)
+    return f"up to {gigabytes:.2f} GB in {place} ({free / 1000:.0f} GB free{warning})"
 
 
 def _from_the_whole_corpus(plan: Plan) -> Iterator[Line]:

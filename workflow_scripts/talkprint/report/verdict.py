@@ -68,7 +68,10 @@ def _margin(best: Row, others: list[Row]) -> Iterator[str]:
 def _caveats(results: Results, ranked: list[Row]) -> Iterator[str]:
     helped = [row["system"] for row in ranked if row["turn_times"] == "reference"]
     if 0 < len(helped) < len(ranked):
-        yield f"Only {listed(helped)} had the reference's turn times, so the tasks differed."
+        yield (
+            f"talkprint gave the reference's turn times only to {listed(helped)}, so the tasks "
+            "may have differed."
+        )
     if rivals := _other_winners(results, ranked):
         yield f"Under other rules for numbers, spellings and fillers, {listed(rivals)} would lead."
     if 1 < ranked[0]["calls"] < FEW_CALLS:

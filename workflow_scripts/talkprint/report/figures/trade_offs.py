@@ -48,7 +48,7 @@ def trade_offs(results: Results, prices: list[Point], speeds: list[Point]) -> Fi
         (_speed_scale if is_speed else _price_scale)(axes, [point.x for point in points])
         featured = [p for p in points if p in front or p.row["system"] in results.featured]
         named.append(featured if len(points) > NAMED_POINTS else points)
-    _error_scale(results, panels[0], [point.row["wer"] for point in prices + speeds])
+    _error_scale(results, panels[0], [point.row for point in prices + speeds])
     add_legend(figure).draw_without_rendering()  # names are placed by where things come out
     for axes, (points, _), some in zip(panels, shown, named, strict=True):
         _name(axes, points, some)
@@ -69,13 +69,16 @@ def _draw(results: Results, axes: Axes, points: list[Point], front: list[Point])
     axes.grid()
 
 
-def _error_scale(results: Results, axes: Axes, rates: list[float]) -> None:
+def _error_scale(results: Results, axes: Axes, rows: list[Row]) -> None:
     """One poor system must not squeeze the good ones together."""
+    rates = [row["wer"] for row in rows]
     label = results.in_unit("word error rate (WER)")
     if 0 < WIDEST_LINEAR_RATIO * min(rates) < max(rates):
         axes.set(yscale="log", ylabel=f"{label}, logarithmic scale")
-        axes.set_ylim(min(rates) / 1.4, max(rates) * 1.3)
-        axes.yaxis.set_major_locator(LogLocator(subs=(1, 1.5, 2, 3, 5, 7)))
+        ends = [row[end] or row["wer"] for row in rows for end in ("wer_low", "wer_high")]
+        axes.set_ylim(min(ends) / 1.2, max(ends) * 1.2)
+        steps = (1, 1.5, 2, 3, 5, 7) if max(ends) < 30 * min(ends) else (1, 2, 5)
+        axes.yaxis.set_major_locator(LogLocator(subs=steps))
         axes.yaxis.set_minor_locator(NullLocator())
     else:
         axes.set(ylabel=label, ylim=(0, 1.08 * axes.get_ylim()[1]))

@@ -101,7 +101,8 @@ def _price_table(results: Results) -> Table:
         lines.append([name, *numbers])
     caption = (
         "The prices that the config states, and what the audio that each system was given costs at "
-        "that price. A service may round each request up."
+        "that price. A service may round each request up. The hours behind imported transcripts "
+        "are not known."
     )
     return Table(caption, "", ["System", "Price for an hour", "Hours of audio", "Cost"], lines)
 
@@ -121,7 +122,7 @@ def cost(results: Results) -> Iterator[str]:
 
 def _price_of(results: Results) -> Iterator[str]:
     if (prices := _prices(results)) and results.best in prices:
-        yield f"Its stated price is {prices[results.best]:g} an hour."
+        yield f"Its stated price is {prices[results.best]:g} for an hour of audio."
         if prices[cheapest := min(prices, key=prices.__getitem__)] < prices[results.best]:
             yield f"The cheapest is {cheapest}, at {prices[cheapest]:g}."
 
