@@ -54,7 +54,7 @@ def test_the_report_leads_with_word_errors(tmp_path):
     assert formatting.select("system", "formatting_errors").rows() == [("acme", 1)]
     page = (results / "report.html").read_text()
     assert "acme has the lowest speaker-agnostic" in page and "bolt has the lowest cpWER" in page
-    assert "to 100% for acme" in page
+    assert "100% of the errors of acme" in page
 
 
 @pytest.mark.slow
