@@ -86,11 +86,8 @@ class Pieces:
         self.spaces = [piece[0] == " " for piece in self.texts]
         firsts, lasts = list(map(add, places, self.spaces)), [n - 0.5 for n in places[1:]]
         self.starts, self.ends = _times(turn, text, firsts, lasts)
-        gaps = list(map(sub, self.starts[1:], self.ends))
-        has_pauses = max(gaps, default=0) >= PAUSE_SECONDS
-        self.pauses = (
-            [n for n, gap in enumerate(gaps, 1) if gap >= PAUSE_SECONDS] if has_pauses else []
-        )
+        gaps = map(sub, self.starts[1:], self.ends)
+        self.pauses = [n for n, gap in enumerate(gaps, 1) if gap >= PAUSE_SECONDS]
 
     def cues(self) -> Iterator[Shown]:
         """Yield runs that fit a cue. A pause ends one, and so does a lack of room or of time."""

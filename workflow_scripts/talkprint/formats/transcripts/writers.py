@@ -165,7 +165,7 @@ def _json_word(word: Word) -> dict[str, object]:
 
 
 def _rounded(number: float | None) -> float | None:
-    return round(1000 * number) / 1000 if number is not None and isfinite(number) else None
+    return milliseconds(number) / 1000 if number is not None and isfinite(number) else None
 
 
 def stm_line(

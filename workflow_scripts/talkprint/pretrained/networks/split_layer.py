@@ -10,13 +10,12 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from talkprint.pretrained.networks.graph import TINY, Floats, Graph, Value
+from talkprint.pretrained.networks.graph import SMOOTHING, TINY, Floats, Graph, Value
 
 Doubles = NDArray[np.float64]
 UNEXPLAINED = 1e-4  # the share of the even parts' effect that the chosen channels may miss
 CHANNEL_STEP = 32  # the matrix products are quickest for a multiple of this
 RIDGE = 1e-4  # keeps alike channels from large weights that cancel, and that 8 bits cannot hold
-SMOOTHING = 0.75
 NOISES, SOUNDS_PER_NOISE, SOUND_SAMPLES = 48, 8, 400
 
 
