@@ -35,7 +35,8 @@ def server(tmp_path_factory, request):
         process.address, process.launch = process.stdout.readline().strip(), command
         process.forks = bool(request.param)
         yield process
-    assert Path(process.address).parent.exists() == (process.returncode != 0)
+    ended_with_its_job = not process.forks and process.returncode != 0
+    assert Path(process.address).parent.exists() == ended_with_its_job
     shutil.rmtree(Path(process.address).parent, ignore_errors=True)
 
 
